@@ -1,0 +1,1 @@
+"""Two-dimensional channels with memory."""

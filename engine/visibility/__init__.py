@@ -1,0 +1,1 @@
+"""Visibility regions of a large antenna array, under an Ising prior."""
