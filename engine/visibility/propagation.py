@@ -1,0 +1,160 @@
+"""The sweeps of loopy BP and of mean field, on the two-colour layout of `checkerboard`.
+
+The state of a run has eight rows: the evidence of each colour, the beliefs of each colour, and four of edges.
+In checkerboard order an edge holds one message at a time: a site reads what came in and overwrites it with
+its reply. An edge is filed under its end of colour 0, in the row for the direction of its other end.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.compiling import kernel
+from engine.visibility import checkerboard
+from engine.visibility.lanes import odds
+
+Floats = NDArray[np.float64]
+_EVIDENCE, _BELIEFS, _EDGES = 0, 2, 4
+_FAST = {"contract", "nnan", "nsz"}
+
+
+@kernel()
+def start(coupling: float, field: float, llr: Floats, mean_field: bool) -> Floats:
+    """The state at frame 0. The evidence is kept as odds e^(ℓ + 2h), which are 0 in the padding alone."""
+    rows, columns = llr.shape
+    state = np.empty((8, checkerboard.colour_length(rows, columns)))
+    state[_EVIDENCE:_BELIEFS].fill(-np.inf)
+    checkerboard.split(llr, state[_EVIDENCE:_BELIEFS])
+    for colour in range(2):
+        evidence, beliefs = state[_EVIDENCE + colour], state[_BELIEFS + colour]
+        for entry in range(evidence.size):
+            ratio = odds(evidence[entry] + 2 * field) * (evidence[entry] > -np.inf)
+            evidence[entry] = ratio
+            beliefs[entry] = ratio / (1 + ratio)
+    if not mean_field:
+        state[_EDGES:].fill(1.0)
+        _bp_half_sweep(coupling, state, 0, rows, columns)
+    return state
+
+
+@kernel()
+def advance(
+    coupling: float,
+    state: Floats,
+    mean_field: bool,
+    first_frame: int,
+    watched_site: int,
+    probabilities: Floats,
+    changes: Floats,
+    messages: Floats,
+) -> None:
+    """Go through as many frames as `changes` has room for, and keep the last ones in `probabilities`.
+
+    In a BP sweep colour 0 sends, then colour 1. A site forms its belief as it sends, so colour 0 runs half a
+    sweep ahead: its new belief ends one sweep and its messages open the next.
+    """
+    kept, rows, columns = probabilities.shape
+    watched_colour, watched_entry = checkerboard.locate(*divmod(watched_site, columns), columns)
+    for frame in range(changes.size):
+        change = 0.0
+        for turn in range(2 if first_frame + frame else 0):
+            colour = turn if mean_field else 1 - turn
+            if len(messages) and colour == watched_colour:
+                _read_messages(coupling, state, mean_field, colour, watched_entry, columns, messages[frame])
+            if mean_field:
+                change = max(change, _mean_field_half_sweep(coupling, state, colour, rows, columns))
+            else:
+                change = max(change, _bp_half_sweep(coupling, state, colour, rows, columns))
+        changes[frame] = change
+        if changes.size - frame <= kept:
+            checkerboard.merge(state[_BELIEFS:_EDGES], probabilities[frame - changes.size])
+
+
+@kernel(fastmath=_FAST)
+def _bp_half_sweep(coupling: float, state: Floats, colour: int, rows: int, columns: int) -> float:
+    """Update the beliefs of one colour, send its messages, and return the largest change of a belief.
+
+    The textbook message is u_(a→b) = atanh(tanh J · tanh(h_a + Σ_(c≠b) u_(c→a))). Kept as odds m = e^(2u), it
+    is (w·b + m)/(b + w·m), where w = e^(2J), b is the evidence times all four incoming messages, and m is the
+    one from the receiver. The five quotients share two divisions. The padding sends 1, which says nothing.
+    """
+    first_entry, count = checkerboard.span(rows, columns)
+    evidence, beliefs = state[_EVIDENCE + colour, first_entry:], state[_BELIEFS + colour, first_entry:]
+    above, left = (
+        _edges(state, colour, first_entry, 0, columns),
+        _edges(state, colour, first_entry, 1, columns),
+    )
+    right, below = (
+        _edges(state, colour, first_entry, 2, columns),
+        _edges(state, colour, first_entry, 3, columns),
+    )
+    weight = math.exp(2 * coupling)
+    change = 0.0
+    for entry in range(count):
+        north, west, east, south = above[entry], left[entry], right[entry], below[entry]
+        total = evidence[entry] * (north * west) * (east * south)
+        strength = weight if evidence[entry] > 0 else 1.0
+        under_north, under_west = total + strength * north, total + strength * west
+        under_east, under_south = total + strength * east, total + strength * south
+        first = 1 / (under_north * under_west)
+        shared = 1 / (under_east * under_south * (1 + total))
+        second = shared * (1 + total)
+        above[entry] = (strength * total + north) * (under_west * first)
+        left[entry] = (strength * total + west) * (under_north * first)
+        right[entry] = (strength * total + east) * (under_south * second)
+        below[entry] = (strength * total + south) * (under_east * second)
+        belief = min(total * (under_east * under_south * shared), 1.0)
+        change = max(change, abs(belief - beliefs[entry]))
+        beliefs[entry] = belief
+    # The padding beyond the span takes no turn, so it answers here.
+    for direction, offset in enumerate(checkerboard.neighbour_offsets(colour, columns)):
+        beyond = 0 if offset < 0 else count - offset
+        _edges(state, colour, first_entry + beyond, direction, columns)[: abs(offset)].fill(1.0)
+    return change
+
+
+@kernel(fastmath=_FAST)
+def _mean_field_half_sweep(coupling: float, state: Floats, colour: int, rows: int, columns: int) -> float:
+    """μ_a = tanh(h_a + J Σ μ_neighbours) for one colour, in odds: the evidence times e^(2J Σ μ)."""
+    first_entry, count = checkerboard.span(rows, columns)
+    evidence, beliefs = state[_EVIDENCE + colour, first_entry:], state[_BELIEFS + colour, first_entry:]
+    offsets = checkerboard.neighbour_offsets(colour, columns)
+    change = 0.0
+    for entry in range(count):
+        pull = 0.0
+        for offset in offsets:
+            pull += _mean_spin(state, 1 - colour, first_entry + offset + entry)
+        total = evidence[entry] * odds(2 * coupling * pull)
+        belief = total / (1 + total)
+        change = max(change, abs(belief - beliefs[entry]))
+        beliefs[entry] = belief
+    return change
+
+
+@kernel(inline="always")
+def _mean_spin(state: Floats, colour: int, entry: int) -> float:
+    """2P − 1, or 0 in the padding."""
+    return 2 * state[_BELIEFS + colour, np.uintp(entry)] - (state[_EVIDENCE + colour, np.uintp(entry)] > 0)
+
+
+@kernel()
+def _edges(state: Floats, colour: int, entry: int, direction: int, columns: int) -> Floats:
+    """The edges in one direction (0 above, 1 left, 2 right, 3 below) of a colour's sites, from `entry` on."""
+    if colour == 0:
+        return state[_EDGES + direction, entry:]
+    return state[_EDGES + 3 - direction, entry + checkerboard.neighbour_offsets(1, columns)[direction] :]
+
+
+@kernel()
+def _read_messages(
+    coupling: float, state: Floats, mean_field: bool, colour: int, entry: int, columns: int, messages: Floats
+) -> None:
+    """The four messages u that a site is about to use."""
+    offsets = checkerboard.neighbour_offsets(colour, columns)
+    for direction in range(4):
+        neighbour = entry + offsets[direction]
+        if mean_field:
+            messages[direction] = coupling * _mean_spin(state, 1 - colour, neighbour)
+        elif state[_EVIDENCE + 1 - colour, neighbour] > 0:
+            messages[direction] = math.log(_edges(state, colour, entry, direction, columns)[0]) / 2

@@ -1,0 +1,159 @@
+"""Masks drawn from the Ising prior."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from engine import checks
+from engine.compiling import kernel
+from engine.visibility import arguments
+from engine.visibility.chunks import frames_per_chunk
+from engine.visibility.clusters import cluster_sweeps
+from engine.visibility.gibbs import checkerboard_sweeps, raster_sweeps
+from engine.visibility.lanes import random_ticket, subkey
+from engine.visibility.prior import IsingPrior, check_prior
+from engine.visibility.theory import CRITICAL_COUPLING
+
+_SWEEPS = {"checkerboard": checkerboard_sweeps, "raster": raster_sweeps, "cluster": cluster_sweeps}
+# Each use of a seed has random numbers of its own.
+_START, _RUN, _DRAWS, _SCATTER = range(4)
+
+
+def sample_prior(
+    prior: IsingPrior,
+    shape: tuple[int, int] = (32, 32),
+    sweeps: int = 80,
+    seed: int = 1,
+    method: str = "checkerboard",
+) -> NDArray[np.uint8]:
+    """A uniformly random mask and the mask after each sweep: 0s and 1s of shape (sweeps + 1, N1, N2).
+
+    "checkerboard" and "raster" are Gibbs samplers; "cluster" is Swendsen–Wang. A seed fixes the random
+    numbers whatever the prior, and more sweeps extend the same run.
+
+    >>> frames = sample_prior(IsingPrior(coupling=0.9, field=-0.5), shape=(4, 6), sweeps=80)
+    >>> frames.shape, int(frames[-1].sum())
+    ((81, 4, 6), 0)
+    """
+    return next(_sample(prior, shape, sweeps, seed, method, streamed=False))
+
+
+def stream_prior(
+    prior: IsingPrior,
+    shape: tuple[int, int] = (32, 32),
+    sweeps: int = 80,
+    seed: int = 1,
+    method: str = "checkerboard",
+) -> Iterator[NDArray[np.uint8]]:
+    """The frames of `sample_prior` in consecutive chunks, each computed when it is asked for."""
+    return _sample(prior, shape, sweeps, seed, method, streamed=True)
+
+
+def draw_masks(prior: IsingPrior, shape: tuple[int, int], count: int, seed: int) -> NDArray[np.uint8]:
+    """Independent masks in equilibrium, of shape (count, N1, N2). Mask k does not depend on `count`.
+
+    Each ends a Swendsen–Wang run of its own. Runs start from a uniform mask, which has no domain walls to
+    get rid of, and so settles sooner than noise does.
+    """
+    check_prior(prior)
+    rows, columns = checks.lattice_shape("shape", shape, arguments.LONGEST_SIDE)
+    count = checks.whole_number("count", count, 1)
+    key = subkey(arguments.seed_number(seed), _DRAWS)
+    arguments.check_result_size("count", count, rows * columns)
+    masks = np.empty((count, rows, columns), np.uint8)
+    start = np.full((rows, columns), prior.field > 0, np.uint8)
+    frames = np.empty((settling_sweeps(prior, max(rows, columns)), rows, columns), np.uint8)
+    _fill_draws(prior.coupling, prior.field, key, start, frames, masks)
+    return masks
+
+
+def settling_sweeps(prior: IsingPrior, side: int) -> int:
+    """Swendsen–Wang sweeps to equilibrium, which grow as the logarithm of the correlation length."""
+    length = 1 / max(4 * abs(prior.coupling - CRITICAL_COUPLING), 1 / side)
+    return round(12 + 7 * math.log2(1 + length))
+
+
+def scatter_masks(masks: ArrayLike, seed: int) -> NDArray[np.uint8]:
+    """For each mask of a stack, a mask with as many active sites, placed with no regard to neighbours.
+
+    The seed fixes one order in which sites switch on, so similar areas give similar pictures.
+
+    >>> int(scatter_masks([[[1, 1, 0], [1, 0, 0]]], seed=1).sum())
+    3
+    """
+    stack = arguments.binary("masks", masks, dimensions=3)
+    key = subkey(arguments.seed_number(seed), _SCATTER)
+    scattered = np.empty(stack.shape, np.uint8)
+    flat = len(stack), stack.shape[1] * stack.shape[2]
+    _fill_scattered(stack.reshape(flat), key, scattered.reshape(flat))
+    return scattered
+
+
+def _sample(
+    prior: IsingPrior, shape: tuple[int, int], sweeps: int, seed: int, method: str, streamed: bool
+) -> Iterator[NDArray[np.uint8]]:
+    """Check the arguments now, and return the chunks to come."""
+    check_prior(prior)
+    rows, columns = checks.lattice_shape("shape", shape, arguments.LONGEST_SIDE)
+    total = checks.whole_number("sweeps", sweeps, 0, arguments.MOST_SWEEPS) + 1
+    seed = arguments.seed_number(seed)
+    fill_sweeps = _SWEEPS[checks.choice("method", method, _SWEEPS)]
+    length = frames_per_chunk(rows * columns) if streamed else total
+    arguments.check_result_size("sweeps", length, rows * columns)
+
+    def chunks() -> Iterator[NDArray[np.uint8]]:
+        key = subkey(seed, _RUN)
+        latest = np.empty((rows, columns), np.uint8)
+        _fill_noise(subkey(seed, _START), latest.ravel())
+        for first in range(0, total, length):
+            chunk = np.empty((min(length, total - first), rows, columns), np.uint8)
+            if first == 0:
+                chunk[0] = latest
+                fill_sweeps(prior.coupling, prior.field, key, 0, latest, chunk[1:])
+            else:
+                fill_sweeps(prior.coupling, prior.field, key, first - 1, latest, chunk)
+            latest = chunk[-1].copy()  # The chunk is the caller's to change.
+            yield chunk
+
+    return chunks()
+
+
+@kernel()
+def _fill_noise(key: int, mask: NDArray[np.uint8]) -> None:
+    for site in range(mask.size):
+        mask[site] = random_ticket(key, site) >> 30
+
+
+@kernel()
+def _fill_draws(
+    coupling: float,
+    field: float,
+    key: int,
+    start: NDArray[np.uint8],
+    frames: NDArray[np.uint8],
+    masks: NDArray[np.uint8],
+) -> None:
+    # Sweeps are numbered back from the last, so runs of any length end on the same random numbers.
+    for draw in range(len(masks)):
+        cluster_sweeps(coupling, field, subkey(key, draw), -len(frames), start, frames)
+        mask, last = masks[draw].ravel(), frames[-1].ravel()
+        for site in range(mask.size):
+            mask[site] = last[site]
+
+
+@kernel()
+def _fill_scattered(masks: NDArray[np.uint8], key: int, scattered: NDArray[np.uint8]) -> None:
+    sites = masks.shape[1]
+    rank = np.zeros(sites, np.int32)
+    for site in range(sites):  # The Fisher–Yates shuffle, built up one site at a time.
+        other = np.uintp(((subkey(key, site) & (2**38 - 1)) * (site + 1)) >> 38)
+        rank[site] = rank[other]
+        rank[other] = site
+    for index in range(len(masks)):
+        area = 0
+        for site in range(sites):
+            area += masks[index, site]
+        for site in range(sites):
+            scattered[index, site] = rank[site] < np.int32(area)
