@@ -6,6 +6,7 @@ its reply. An edge is filed under its end of colour 0, in the row for the direct
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,7 +56,7 @@ def advance(
     sweep ahead: its new belief ends one sweep and its messages open the next.
     """
     kept, rows, columns = probabilities.shape
-    watched_colour, watched_entry = checkerboard.locate(*divmod(watched_site, columns), columns)
+    watched_colour, watched_entry = checkerboard.locate(watched_site // columns, watched_site % columns, columns)
     for frame in range(changes.size):
         change = 0.0
         for turn in range(2 if first_frame + frame else 0):
@@ -90,7 +91,7 @@ def _bp_half_sweep(coupling: float, state: Floats, colour: int, rows: int, colum
         _edges(state, colour, first_entry, 3, columns),
     )
     weight = math.exp(2 * coupling)
-    change = 0.0
+    change = 0
     for entry in range(count):
         north, west, east, south = above[entry], left[entry], right[entry], below[entry]
         total = evidence[entry] * (north * west) * (east * south)
@@ -105,13 +106,13 @@ def _bp_half_sweep(coupling: float, state: Floats, colour: int, rows: int, colum
         right[entry] = (strength * total + east) * (under_south * second)
         below[entry] = (strength * total + south) * (under_east * second)
         belief = min(total * (under_east * under_south * shared), 1.0)
-        change = max(change, abs(belief - beliefs[entry]))
+        change = max(change, _distance(belief, beliefs[entry]))
         beliefs[entry] = belief
     # The padding beyond the span takes no turn, so it answers here.
     for direction, offset in enumerate(checkerboard.neighbour_offsets(colour, columns)):
         beyond = 0 if offset < 0 else count - offset
         _edges(state, colour, first_entry + beyond, direction, columns)[: abs(offset)].fill(1.0)
-    return change
+    return np.int64(change).view(np.float64)
 
 
 @kernel(fastmath=_FAST)
@@ -120,16 +121,22 @@ def _mean_field_half_sweep(coupling: float, state: Floats, colour: int, rows: in
     first_entry, count = checkerboard.span(rows, columns)
     evidence, beliefs = state[_EVIDENCE + colour, first_entry:], state[_BELIEFS + colour, first_entry:]
     offsets = checkerboard.neighbour_offsets(colour, columns)
-    change = 0.0
+    change = 0
     for entry in range(count):
         pull = 0.0
         for offset in offsets:
             pull += _mean_spin(state, 1 - colour, first_entry + offset + entry)
         total = evidence[entry] * odds(2 * coupling * pull)
         belief = total / (1 + total)
-        change = max(change, abs(belief - beliefs[entry]))
+        change = max(change, _distance(belief, beliefs[entry]))
         beliefs[entry] = belief
-    return change
+    return np.int64(change).view(np.float64)
+
+
+@kernel()
+def _distance(new: float, old: float) -> Any:
+    """|new − old| as an integer with the same bits. The order is the same, and its maximum vectorises."""
+    return np.float64(abs(new - old)).view(np.int64)
 
 
 @kernel(inline="always")
