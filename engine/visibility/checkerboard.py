@@ -32,10 +32,11 @@ def locate(row: int, column: int, columns: int) -> tuple[int, int]:
 
 
 @kernel()
-def span(rows: int, columns: int) -> tuple[int, int]:
-    """The first entry and the number of entries that cover the lattice, in either colour."""
+def span(top: int, bottom: int, columns: int) -> tuple[int, int]:
+    """The first entry and the number of entries that cover the rows top ≤ row < bottom, in either colour."""
     width = padded_width(columns)
-    return (width + 1) // 2, (rows * width + 1) // 2
+    first = ((top + 1) * width + 1) // 2
+    return first, ((bottom + 1) * width + 1) // 2 - first
 
 
 @kernel()
@@ -61,11 +62,11 @@ def split(lattice: NDArray[Any], colours: NDArray[Any]) -> None:
 
 
 @kernel()
-def merge(colours: NDArray[Any], lattice: NDArray[Any]) -> None:
-    """Copy the two colours back into a lattice. Unsigned indices spare numba's test for negative ones."""
-    rows, columns = lattice.shape
+def merge(colours: NDArray[Any], lattice: NDArray[Any], top: int, bottom: int) -> None:
+    """Copy some rows back into a lattice. Unsigned indices spare numba's test for negative ones."""
+    columns = lattice.shape[1]
     pairs = columns // 2
-    for row in range(rows):
+    for row in range(max(top, 0), bottom):
         colour, even = locate(row, 0, columns)
         odd = even + colour
         for pair in range(pairs):

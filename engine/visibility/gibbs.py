@@ -38,7 +38,7 @@ def checkerboard_sweeps(
 ) -> None:
     """Fill `frames` with the sweeps that follow `start`, itself the result of `done` sweeps."""
     rows, columns = start.shape
-    first, count = checkerboard.span(rows, columns)
+    first, count = checkerboard.span(0, rows, columns)
     # A site's spin is 2·active − inside, which is 0 in the padding.
     active = np.zeros((2, checkerboard.colour_length(rows, columns)), np.uint8)
     inside = np.zeros(active.shape, np.uint8)
@@ -57,7 +57,7 @@ def checkerboard_sweeps(
                     neighbour = np.uintp(first + offset + step)
                     total += 2 * active[1 - colour, neighbour] - inside[1 - colour, neighbour]
                 active[colour, entry] = inside[colour, entry] & (np.int8(total) >= tipping_points[step])
-        checkerboard.merge(active, frames[frame])
+        checkerboard.merge(active, frames[frame], 0, rows)
 
 
 @kernel()
@@ -71,15 +71,17 @@ def raster_sweeps(
         for column in range(columns):
             spins[row + 1, column] = 2 * start[row, column] - 1
     thresholds = _thresholds(coupling, field)
-    tipping_points = np.empty(start.size, np.int8)
+    tipping_points, margins = np.empty(start.size, np.int8), np.empty(columns, np.int8)
     for frame in range(len(frames)):
         _draw_tipping_points(thresholds, subkey(key, done + frame), tipping_points)
         for row in range(rows):
-            spin = 0
             for column in range(columns):
                 others = spins[row, column] + spins[row + 1, column + 1] + spins[row + 2, column]
-                margin = others - tipping_points[np.uintp(row * columns + column)]
-                spin = ((spin + margin) >> 63) | 1  # The sign, without a branch to mispredict.
+                margins[column] = others - tipping_points[np.uintp(row * columns + column)]
+            # Only this loop has to wait for the left neighbour. It takes a sign without a branch.
+            spin = 0
+            for column in range(columns):
+                spin = ((spin + margins[column]) >> 63) | 1
                 spins[row + 1, column] = spin
             for column in range(columns):
                 frames[frame, row, column] = spins[row + 1, column] > 0

@@ -95,7 +95,8 @@ def _checked(prior: IsingPrior, llr: ArrayLike, sweeps: int) -> tuple[NDArray[np
     """The evidence, and the number of frames."""
     check_prior(prior)
     evidence = arguments.read_only(checks.lattice("llr", llr))
-    checks.lattice_shape("llr", evidence.shape, arguments.LONGEST_SIDE)
+    if max(evidence.shape) > arguments.LONGEST_SIDE:
+        raise ValueError(f"llr must have sides of at most {arguments.LONGEST_SIDE}, not {evidence.shape}")
     return evidence, checks.whole_number("sweeps", sweeps, 0, arguments.MOST_SWEEPS) + 1
 
 

@@ -14,14 +14,15 @@ _TAYLOR_TERMS = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
 
 @kernel(fastmath={"contract"})
 def odds(log_odds: float) -> float:
-    """e^x to 12 digits, as (e^(x/512))^512, with x held within the bound of certainty."""
-    small = min(max(log_odds, -CERTAIN_LOG_ODDS), CERTAIN_LOG_ODDS) / 512
-    power = 0.0
+    """e^x to 13 digits, as 2^k · e^r with |r| ≤ ln(2)/2, and with x held within the bound of certainty."""
+    held = min(max(log_odds, -CERTAIN_LOG_ODDS), CERTAIN_LOG_ODDS)
+    doublings = np.rint(held * (1 / math.log(2)))
+    remainder = held - doublings * math.log(2)
+    series = 0.0
     for term in _TAYLOR_TERMS:
-        power = power * small + term
-    for _ in range(9):
-        power *= power
-    return power
+        series = series * remainder + term
+    exponent_bits = np.int64(np.int32(doublings) + 1023) << 52
+    return series * np.int64(exponent_bits).view(np.float64)
 
 
 @kernel()

@@ -17,6 +17,7 @@ from engine.visibility.lanes import odds
 
 Floats = NDArray[np.float64]
 _EVIDENCE, _BELIEFS, _EDGES = 0, 2, 4
+_BAND_SITES = 8192  # About 256 kB of state.
 _FAST = {"contract", "nnan", "nsz"}
 
 
@@ -35,7 +36,8 @@ def start(coupling: float, field: float, llr: Floats, mean_field: bool) -> Float
             beliefs[entry] = ratio / (1 + ratio)
     if not mean_field:
         state[_EDGES:].fill(1.0)
-        _bp_half_sweep(coupling, state, 0, rows, columns)
+        first, count = checkerboard.span(0, rows, columns)
+        _bp_turn(coupling, state, 0, first, count, columns)
     return state
 
 
@@ -54,78 +56,80 @@ def advance(
 
     In a BP sweep colour 0 sends, then colour 1. A site forms its belief as it sends, so colour 0 runs half a
     sweep ahead: its new belief ends one sweep and its messages open the next.
+
+    A sweep goes down the lattice in bands that fit the cache, the second colour one row behind the first.
     """
     kept, rows, columns = probabilities.shape
-    watched_colour, watched_entry = checkerboard.locate(watched_site // columns, watched_site % columns, columns)
+    watched_row, watched_column = divmod(watched_site, columns)
+    watched_colour, watched_entry = checkerboard.locate(watched_row, watched_column, columns)
+    band = max(1, _BAND_SITES // columns)
     for frame in range(changes.size):
         change = 0.0
-        for turn in range(2 if first_frame + frame else 0):
-            colour = turn if mean_field else 1 - turn
-            if len(messages) and colour == watched_colour:
-                _read_messages(coupling, state, mean_field, colour, watched_entry, columns, messages[frame])
-            if mean_field:
-                change = max(change, _mean_field_half_sweep(coupling, state, colour, rows, columns))
-            else:
-                change = max(change, _bp_half_sweep(coupling, state, colour, rows, columns))
+        if not mean_field:
+            _silence_rim(state, rows, columns)
+        for band_top in range(0, rows + 1, band):
+            for turn in range(2):
+                colour = turn if mean_field else 1 - turn
+                top, bottom = max(band_top - turn, 0), min(band_top + band - turn, rows)
+                if first_frame + frame == 0:
+                    continue
+                if len(messages) and colour == watched_colour and top <= watched_row < bottom:
+                    _read_messages(
+                        coupling, state, mean_field, colour, watched_entry, columns, messages[frame]
+                    )
+                first, count = checkerboard.span(top, bottom, columns)
+                if mean_field:
+                    change = max(change, _mean_field_turn(coupling, state, colour, first, count, columns))
+                else:
+                    change = max(change, _bp_turn(coupling, state, colour, first, count, columns))
+            if changes.size - frame <= kept:
+                checkerboard.merge(state[_BELIEFS:_EDGES], probabilities[frame - changes.size], top, bottom)
         changes[frame] = change
-        if changes.size - frame <= kept:
-            checkerboard.merge(state[_BELIEFS:_EDGES], probabilities[frame - changes.size])
 
 
 @kernel(fastmath=_FAST)
-def _bp_half_sweep(coupling: float, state: Floats, colour: int, rows: int, columns: int) -> float:
-    """Update the beliefs of one colour, send its messages, and return the largest change of a belief.
+def _bp_turn(coupling: float, state: Floats, colour: int, first: int, count: int, columns: int) -> float:
+    """Update some beliefs of one colour, send their messages, and return the largest change of a belief.
 
     The textbook message is u_(a→b) = atanh(tanh J · tanh(h_a + Σ_(c≠b) u_(c→a))). Kept as odds m = e^(2u), it
-    is (w·b + m)/(b + w·m), where w = e^(2J), b is the evidence times all four incoming messages, and m is the
-    one from the receiver. The five quotients share two divisions. The padding sends 1, which says nothing.
+    is (w·b + m)/(b + w·m) = 1/w + (w − 1/w)·b/(b + w·m), where w = e^(2J), b is the evidence times all four
+    incoming messages, and m is the one from the receiver. Messages go in pairs that share a division.
     """
-    first_entry, count = checkerboard.span(rows, columns)
-    evidence, beliefs = state[_EVIDENCE + colour, first_entry:], state[_BELIEFS + colour, first_entry:]
-    above, left = (
-        _edges(state, colour, first_entry, 0, columns),
-        _edges(state, colour, first_entry, 1, columns),
-    )
-    right, below = (
-        _edges(state, colour, first_entry, 2, columns),
-        _edges(state, colour, first_entry, 3, columns),
-    )
+    evidence, beliefs = state[_EVIDENCE + colour, first:], state[_BELIEFS + colour, first:]
+    above, left = _edges(state, colour, first, 0, columns), _edges(state, colour, first, 1, columns)
+    right, below = _edges(state, colour, first, 2, columns), _edges(state, colour, first, 3, columns)
     weight = math.exp(2 * coupling)
     change = 0
     for entry in range(count):
         north, west, east, south = above[entry], left[entry], right[entry], below[entry]
         total = evidence[entry] * (north * west) * (east * south)
-        strength = weight if evidence[entry] > 0 else 1.0
-        under_north, under_west = total + strength * north, total + strength * west
-        under_east, under_south = total + strength * east, total + strength * south
-        first = 1 / (under_north * under_west)
-        shared = 1 / (under_east * under_south * (1 + total))
-        second = shared * (1 + total)
-        above[entry] = (strength * total + north) * (under_west * first)
-        left[entry] = (strength * total + west) * (under_north * first)
-        right[entry] = (strength * total + east) * (under_south * second)
-        below[entry] = (strength * total + south) * (under_east * second)
-        belief = min(total * (under_east * under_south * shared), 1.0)
+        least = 1 / weight if evidence[entry] > 0 else 1.0  # The padding sends 1, which says nothing.
+        under_north, under_west = total + weight * north, total + weight * west
+        under_east, under_south = total + weight * east, total + weight * south
+        north_west = (weight - 1 / weight) * total / (under_north * under_west)
+        south_east = (weight - 1 / weight) * total / (under_south * under_east)
+        above[entry] = least + north_west * under_west
+        left[entry] = least + north_west * under_north
+        right[entry] = least + south_east * under_south
+        below[entry] = least + south_east * under_east
+        belief = total / (1 + total)
         change = max(change, _distance(belief, beliefs[entry]))
         beliefs[entry] = belief
-    # The padding beyond the span takes no turn, so it answers here.
-    for direction, offset in enumerate(checkerboard.neighbour_offsets(colour, columns)):
-        beyond = 0 if offset < 0 else count - offset
-        _edges(state, colour, first_entry + beyond, direction, columns)[: abs(offset)].fill(1.0)
     return np.int64(change).view(np.float64)
 
 
 @kernel(fastmath=_FAST)
-def _mean_field_half_sweep(coupling: float, state: Floats, colour: int, rows: int, columns: int) -> float:
+def _mean_field_turn(
+    coupling: float, state: Floats, colour: int, first: int, count: int, columns: int
+) -> float:
     """μ_a = tanh(h_a + J Σ μ_neighbours) for one colour, in odds: the evidence times e^(2J Σ μ)."""
-    first_entry, count = checkerboard.span(rows, columns)
-    evidence, beliefs = state[_EVIDENCE + colour, first_entry:], state[_BELIEFS + colour, first_entry:]
+    evidence, beliefs = state[_EVIDENCE + colour, first:], state[_BELIEFS + colour, first:]
     offsets = checkerboard.neighbour_offsets(colour, columns)
     change = 0
     for entry in range(count):
         pull = 0.0
         for offset in offsets:
-            pull += _mean_spin(state, 1 - colour, first_entry + offset + entry)
+            pull += _mean_spin(state, 1 - colour, first + offset + entry)
         total = evidence[entry] * odds(2 * coupling * pull)
         belief = total / (1 + total)
         change = max(change, _distance(belief, beliefs[entry]))
@@ -154,6 +158,16 @@ def _edges(state: Floats, colour: int, entry: int, direction: int, columns: int)
 
 
 @kernel()
+def _silence_rim(state: Floats, rows: int, columns: int) -> None:
+    """The padding above and below the lattice takes no turn, so its replies are filled in here."""
+    first, count = checkerboard.span(0, rows, columns)
+    for colour in range(2):
+        for direction, offset in enumerate(checkerboard.neighbour_offsets(colour, columns)):
+            beyond = first if offset < 0 else first + count - offset
+            _edges(state, colour, beyond, direction, columns)[: abs(offset)].fill(1.0)
+
+
+@kernel()
 def _read_messages(
     coupling: float, state: Floats, mean_field: bool, colour: int, entry: int, columns: int, messages: Floats
 ) -> None:
@@ -163,5 +177,5 @@ def _read_messages(
         neighbour = entry + offsets[direction]
         if mean_field:
             messages[direction] = coupling * _mean_spin(state, 1 - colour, neighbour)
-        elif state[_EVIDENCE + 1 - colour, neighbour] > 0:
+        else:
             messages[direction] = math.log(_edges(state, colour, entry, direction, columns)[0]) / 2

@@ -43,6 +43,7 @@ def _fill_statistics(masks: NDArray[np.uint8], columns: int, table: NDArray[np.f
     pairs = 2 * sites - columns - sites // columns
     joined_left, joined_up = np.empty(sites, np.uint8), np.empty(sites, np.uint8)
     workspace = new_workspace(sites)
+    areas, first_sites = workspace[AREA].view(np.int32), workspace[FIRST_SITE]
     for index in range(len(masks)):
         mask = masks[index]
         join_equal_neighbours(mask, columns, joined_left, joined_up)
@@ -53,7 +54,7 @@ def _fill_statistics(masks: NDArray[np.uint8], columns: int, table: NDArray[np.f
         active = clusters = largest = 0
         weighted_roots = 0.0
         for run in range(find_clusters(joined_left, joined_up, columns, workspace)):
-            area = np.int64(workspace[AREA, run]) * np.int64(mask[workspace[FIRST_SITE, run]])
+            area = areas[run] * (mask[first_sites[run]] > 0)
             active += area
             clusters += area > 0
             largest = max(largest, area)

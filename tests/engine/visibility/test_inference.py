@@ -60,6 +60,20 @@ def test_every_frame_and_message_matches_the_textbook_form(shape, method):
     assert_allclose(result.changes, [0, *np.abs(np.diff(expected, axis=0)).max((1, 2))], atol=1e-10)
 
 
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("shape", [(64, 256), (67, 255), (5, 4096), (4096, 3)])
+def test_the_bands_of_a_large_lattice_leave_no_seams(shape, method):
+    llr = noise(shape)
+    result, turned = (infer_mask(PRIOR, evidence, 6, method) for evidence in (llr, llr.T))
+    assert_allclose(result.probabilities, turned.probabilities.transpose(0, 2, 1), atol=1e-12)
+    assert_allclose(result.changes[1:], np.abs(np.diff(result.probabilities, axis=0)).max((1, 2)))
+    for row in {min(row, shape[0] - 1) for row in (1, 2, 3, 31, 32, 33, 63, 2730)}:
+        for column in (0, 1):
+            messages = infer_mask(PRIOR, llr, 6, method, watch=(row, column)).messages
+            expected = expit(2 * (PRIOR.field + llr[row, column] / 2 + messages.sum(1)))
+            assert_allclose(result.probabilities[:, row, column], expected, atol=1e-12)
+
+
 @pytest.mark.parametrize("case", REFERENCE)
 def test_bp_reaches_the_reference_fixed_point(case):
     result = infer_mask(IsingPrior(case["coupling"], case["field"]), case["llr"], sweeps=400)

@@ -74,7 +74,7 @@ def test_each_sweep_is_the_textbook_one(shape, method):
             order = [(site, uniform(sweep, index)) for index, site in enumerate(sites)]
             expected = textbook_gibbs(PRIOR, before, order)
         else:
-            first = checkerboard.span(*shape)[0]
+            first = checkerboard.span(0, *shape)[0]
             places = sorted((*checkerboard.locate(*site, shape[1]), site) for site in sites)
             order = [(site, uniform(2 * sweep + colour, entry - first)) for colour, entry, site in places]
             expected = textbook_gibbs(PRIOR, before, order)
