@@ -16,7 +16,7 @@ TOLERANCE = 0.001
 _UNWATCHED = np.empty((0, 4))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class MaskInference:
     """The beliefs after each sweep. Frame 0 is the evidence alone."""
 

@@ -38,7 +38,7 @@ def subkey(key: int, index: int) -> int:
 def random_ticket(key: int, site: int) -> np.int32:
     """A uniform integer below 2^31 that depends on the key and the site alone.
 
-    Three rounds of shift and multiply, with the constants of Wellons's triple32 hash. Numba widens every
+    Three rounds of shift and multiply, with the constants of the triple32 hash. Numba widens every
     result to 64 bits; the casts keep the lanes at 32.
     """
     bits: Any = np.uint32(site + key)

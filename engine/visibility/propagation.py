@@ -23,8 +23,13 @@ _FAST = {"contract", "nnan", "nsz"}
 
 @kernel()
 def start(coupling: float, field: float, llr: Floats, mean_field: bool) -> Floats:
-    """The state at frame 0. The evidence is kept as odds e^(ℓ + 2h), which are 0 in the padding alone."""
+    """The state at frame 0. The evidence is kept as odds e^(ℓ + 2h), which are 0 in the padding alone.
+
+    BP scales it by w^−4, to cancel the w in each of four messages.
+    """
     rows, columns = llr.shape
+    weight = math.exp(2 * coupling)
+    scale = 1.0 if mean_field else math.exp(-8 * coupling)
     state = np.empty((8, checkerboard.colour_length(rows, columns)))
     state[_EVIDENCE:_BELIEFS].fill(-np.inf)
     checkerboard.split(llr, state[_EVIDENCE:_BELIEFS])
@@ -32,12 +37,15 @@ def start(coupling: float, field: float, llr: Floats, mean_field: bool) -> Float
         evidence, beliefs = state[_EVIDENCE + colour], state[_BELIEFS + colour]
         for entry in range(evidence.size):
             ratio = odds(evidence[entry] + 2 * field) * (evidence[entry] > -np.inf)
-            evidence[entry] = ratio
+            evidence[entry] = ratio * scale
             beliefs[entry] = ratio / (1 + ratio)
     if not mean_field:
-        state[_EDGES:].fill(1.0)
-        first, count = checkerboard.span(0, rows, columns)
-        _bp_turn(coupling, state, 0, first, count, columns)
+        # Colour 0 sends first. With nothing heard yet, a site tells all four neighbours the same.
+        for entry in range(state.shape[1]):
+            total = state[_EVIDENCE, entry] * weight**4
+            message = 1 + (weight**2 - 1) * total / (total + weight) if total > 0 else weight
+            for direction in range(4):
+                state[_EDGES + direction, entry] = message
     return state
 
 
@@ -62,11 +70,12 @@ def advance(
     kept, rows, columns = probabilities.shape
     watched_row, watched_column = divmod(watched_site, columns)
     watched_colour, watched_entry = checkerboard.locate(watched_row, watched_column, columns)
+    weight = math.exp(2 * coupling)
     band = max(1, _BAND_SITES // columns)
     for frame in range(changes.size):
         change = 0.0
         if not mean_field:
-            _silence_rim(state, rows, columns)
+            _silence_rim(weight, state, rows, columns)
         for band_top in range(0, rows + 1, band):
             for turn in range(2):
                 colour = turn if mean_field else 1 - turn
@@ -81,33 +90,32 @@ def advance(
                 if mean_field:
                     change = max(change, _mean_field_turn(coupling, state, colour, first, count, columns))
                 else:
-                    change = max(change, _bp_turn(coupling, state, colour, first, count, columns))
+                    change = max(change, _bp_turn(weight, state, colour, first, count, columns))
             if changes.size - frame <= kept:
                 checkerboard.merge(state[_BELIEFS:_EDGES], probabilities[frame - changes.size], top, bottom)
         changes[frame] = change
 
 
 @kernel(fastmath=_FAST)
-def _bp_turn(coupling: float, state: Floats, colour: int, first: int, count: int, columns: int) -> float:
+def _bp_turn(weight: float, state: Floats, colour: int, first: int, count: int, columns: int) -> float:
     """Update some beliefs of one colour, send their messages, and return the largest change of a belief.
 
-    The textbook message is u_(a→b) = atanh(tanh J · tanh(h_a + Σ_(c≠b) u_(c→a))). Kept as odds m = e^(2u), it
-    is (w·b + m)/(b + w·m) = 1/w + (w − 1/w)·b/(b + w·m), where w = e^(2J), b is the evidence times all four
-    incoming messages, and m is the one from the receiver. Messages go in pairs that share a division.
+    The textbook message is u_(a→b) = atanh(tanh J · tanh(h_a + Σ_(c≠b) u_(c→a))). Kept as m = w·e^(2u), with
+    w = e^(2J), it is 1 + (w² − 1)·b/(b + m'), where b is the sender's belief as odds and m' is the message
+    that came from the receiver. Messages go in pairs that share a division.
     """
     evidence, beliefs = state[_EVIDENCE + colour, first:], state[_BELIEFS + colour, first:]
     above, left = _edges(state, colour, first, 0, columns), _edges(state, colour, first, 1, columns)
     right, below = _edges(state, colour, first, 2, columns), _edges(state, colour, first, 3, columns)
-    weight = math.exp(2 * coupling)
     change = 0
     for entry in range(count):
         north, west, east, south = above[entry], left[entry], right[entry], below[entry]
         total = evidence[entry] * (north * west) * (east * south)
-        least = 1 / weight if evidence[entry] > 0 else 1.0  # The padding sends 1, which says nothing.
-        under_north, under_west = total + weight * north, total + weight * west
-        under_east, under_south = total + weight * east, total + weight * south
-        north_west = (weight - 1 / weight) * total / (under_north * under_west)
-        south_east = (weight - 1 / weight) * total / (under_south * under_east)
+        least = 1.0 if evidence[entry] > 0 else weight  # The padding sends u = 0.
+        under_north, under_west = total + north, total + west
+        under_east, under_south = total + east, total + south
+        north_west = (weight**2 - 1) * total / (under_north * under_west)
+        south_east = (weight**2 - 1) * total / (under_south * under_east)
         above[entry] = least + north_west * under_west
         left[entry] = least + north_west * under_north
         right[entry] = least + south_east * under_south
@@ -158,13 +166,13 @@ def _edges(state: Floats, colour: int, entry: int, direction: int, columns: int)
 
 
 @kernel()
-def _silence_rim(state: Floats, rows: int, columns: int) -> None:
+def _silence_rim(weight: float, state: Floats, rows: int, columns: int) -> None:
     """The padding above and below the lattice takes no turn, so its replies are filled in here."""
     first, count = checkerboard.span(0, rows, columns)
     for colour in range(2):
         for direction, offset in enumerate(checkerboard.neighbour_offsets(colour, columns)):
             beyond = first if offset < 0 else first + count - offset
-            _edges(state, colour, beyond, direction, columns)[: abs(offset)].fill(1.0)
+            _edges(state, colour, beyond, direction, columns)[: abs(offset)].fill(weight)
 
 
 @kernel()
@@ -174,8 +182,8 @@ def _read_messages(
     """The four messages u that a site is about to use."""
     offsets = checkerboard.neighbour_offsets(colour, columns)
     for direction in range(4):
-        neighbour = entry + offsets[direction]
         if mean_field:
-            messages[direction] = coupling * _mean_spin(state, 1 - colour, neighbour)
+            messages[direction] = coupling * _mean_spin(state, 1 - colour, entry + offsets[direction])
         else:
-            messages[direction] = math.log(_edges(state, colour, entry, direction, columns)[0]) / 2
+            message = _edges(state, colour, entry, direction, columns)[0]
+            messages[direction] = math.log(message / math.exp(2 * coupling)) / 2
