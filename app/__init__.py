@@ -1,0 +1,1 @@
+"""Turns any lesson into a page, and serves it. See docs/architecture.md."""

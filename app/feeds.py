@@ -1,0 +1,76 @@
+"""Feeds one stream's results to one page, at the pace at which the page asks for them.
+
+The browser asks for each message after the first. A slow link therefore builds no backlog, and work
+ends by itself when a student presses stop, moves on or leaves.
+"""
+
+import asyncio
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any
+
+from app import workers
+from app.runs import Batch, Run
+from lessons.kit.lesson import Stream, needs
+
+SETTLE_SECONDS = 0.1  # A study starts once its sliders have rested this long.
+QUICK_SECONDS = 0.3  # A run that has had this much time moves to the slow queue.
+
+Send = Callable[[dict[str, Any]], None]
+
+
+class Feed:
+    """At most one step is ever in flight, and it belongs to the newest run."""
+
+    def __init__(self, stream: Stream, is_study: bool, send: Send) -> None:
+        self.name = stream.__name__
+        self.is_study = is_study
+        self._stream = stream
+        self._send = send
+        self._inputs: tuple[Any, ...] | None = None
+        self._run: Run | None = None
+        self._request = 0
+        self._asked = False
+        self._pump: asyncio.Task[None] | None = None
+
+    def follow(self, values: Mapping[str, Any], request: int) -> bool:
+        """Start a new run if the stream's settings have changed, and say whether they have."""
+        inputs = tuple(values[key] for key in needs(self._stream))
+        if inputs == self._inputs:
+            return False
+        # Anything but a plain value came from a student's own files, and stays out of the shared cache.
+        shareable = all(isinstance(value, str | int | float | None) for value in inputs)
+        cache_key: Hashable | None = (self._stream, inputs) if shareable else None
+        self._inputs, self._request, self._run = inputs, request, Run(self._stream, values, cache_key)
+        self.more(request)
+        return True
+
+    def more(self, request: int) -> None:
+        if request == self._request:
+            self._asked = True
+            self._pump = self._pump or asyncio.create_task(self._answer())
+
+    def close(self) -> None:
+        self._run = self._inputs = None
+
+    async def _answer(self) -> None:
+        try:
+            while self._asked and (run := self._run):
+                self._asked = False
+                batch = await self._next_batch(run)
+                if batch and run is self._run:
+                    self._run = None if batch.done else run
+                    self._send(
+                        {"kind": "batch", "stream": self.name, "request": self._request, **vars(batch)}
+                    )
+        finally:
+            self._pump = None
+
+    async def _next_batch(self, run: Run) -> Batch | None:
+        if not run.seconds:
+            if recalled := run.recall():
+                return recalled
+            if self.is_study:
+                await asyncio.sleep(SETTLE_SECONDS)
+        queue = workers.SLOW if self.is_study or run.seconds > QUICK_SECONDS else workers.QUICK
+        # The run may be replaced while it waits in the queue.
+        return await asyncio.wrap_future(queue.submit(lambda: run.advance() if run is self._run else None))

@@ -1,0 +1,102 @@
+"""The HTML of every page. It is complete without the socket, so the text can be read at once."""
+
+from functools import cache, lru_cache
+from typing import Any
+
+import param
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from app import assets
+from app.assets import Content
+from app.links import PARTS, Link
+from app.prose import Prose, split
+from app.values import linkable
+from lessons import COURSE, HOME, PARTS_OF_COURSE, glossary
+from lessons.kit import Lesson, Picture, controls, painting
+from lessons.kit.lesson import call
+
+CONTROL_KINDS = {
+    controls.Seed: "seed",
+    controls.Neighbours: "neighbours",
+    controls.Cell: "cell",
+    controls.Upload: "upload",
+    painting.Painting: "painting",
+    param.Selector: "menu",
+    param.Number: "slider",
+}
+
+
+def _control_kind(parameter: param.Parameter) -> str:
+    return next(kind for base, kind in CONTROL_KINDS.items() if isinstance(parameter, base))
+
+
+_templates = Environment(
+    loader=PackageLoader("app"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.tests["picture"] = lambda figure: isinstance(figure, Picture)
+_templates.filters["control_kind"] = _control_kind
+_templates.filters["number"] = lambda value: f"{value:.12g}"
+_templates.globals.update(
+    asset=assets.address,
+    libraries=list(assets.LIBRARIES),
+    modules=[name for name in assets.FILES if name.startswith("js/lesson/")],
+    course=COURSE,
+    parts_of_course=PARTS_OF_COURSE,
+    glossary=glossary.entries(),
+    painting_side=painting.LONGEST_SIDE,
+)
+
+
+class _CachedProse(Prose):
+    """A lesson's texts are the same for every visitor, so each is rendered once."""
+
+    block = cache(Prose.block)
+    line = cache(Prose.line)
+
+
+@cache
+def prose(lesson: Lesson | None) -> Prose:
+    return _CachedProse(lesson.facts() if lesson else {})
+
+
+@lru_cache(maxsize=32)
+def lesson_page(lesson: Lesson, query: tuple[tuple[str, str], ...]) -> Content:
+    link = Link.read(lesson, dict(query))
+    notes = lesson.notes
+    setup = {
+        "lesson": lesson.slug,
+        "title": notes.title,
+        "values": link.values,
+        "defaults": {key: parameter.default for key, parameter in linkable(lesson).items()},
+        "hidden": link.hidden,
+        "embed": link.embed,
+        "parts": link.parts,
+    }
+    return _render(
+        "home.html" if lesson is HOME else "lesson.html",
+        lesson=lesson,
+        notes=notes,
+        link=link,
+        setup=setup,
+        blocks=split(lesson.text),
+        md=prose(lesson),
+        code=call(lesson.code, lesson.defaults | link.values),
+        embed=link.embed,
+    )
+
+
+@cache
+def plain_page(name: str) -> Content:
+    return _render(f"{name}.html", md=prose(None), prose=prose, linkable=linkable, parts=PARTS, embed=False)
+
+
+def missing_page(root: str) -> Content:
+    return _render("missing.html", root=root, embed=False)
+
+
+def _render(template: str, **context: Any) -> Content:
+    return Content(_templates.get_template(template).render(context).encode(), "text/html; charset=utf-8")

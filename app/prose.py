@@ -1,0 +1,74 @@
+"""A lesson's Markdown as HTML, with maths as MathML and {{numbers}} filled in or left for the page to fill."""
+
+import re
+from collections.abc import Mapping, Sequence
+from html import escape
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup
+from mdit_py_plugins.container import container_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from app.maths import NUMBER, typeset
+
+LIVE_LINK = re.compile(r'href="([\w-]+)\?%7B%7B(\w+)%7D%7D"')
+PLACED = re.compile(r"^::: (demo|question) ([\w-]+)\n(.*?)^:::$", re.MULTILINE | re.DOTALL)
+BOXES = ("example", "mistake", "note")
+
+
+def _container(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
+    kind = tokens[index].type.split("_")[1]
+    if tokens[index].nesting < 0:
+        return "</details>" if kind == "fold" else "</div>"
+    title = _markdown.renderInline(tokens[index].info.strip().removeprefix(kind).strip())
+    if kind == "fold":
+        return f'<details class="fold"><summary>{title}</summary>'
+    return f'<div class="box {kind}"><h3>{title}</h3>'
+
+
+_markdown = MarkdownIt("commonmark", {"html": False, "typographer": True}).enable(["table", "smartquotes"])
+_markdown.use(dollarmath_plugin, renderer=typeset, allow_labels=False)
+for _kind in (*BOXES, "fold"):
+    _markdown.use(container_plugin, _kind, render=_container)
+
+
+class Prose:
+    """Renders with one lesson's facts."""
+
+    def __init__(self, facts: Mapping[str, str]) -> None:
+        self._facts = facts
+
+    def block(self, text: str) -> Markup:
+        return self._finish(_markdown.render(text))
+
+    def line(self, text: str) -> Markup:
+        return self._finish(_markdown.renderInline(text))
+
+    def plain(self, text: str) -> str:
+        return NUMBER.sub(lambda match: self._facts[match[1]], text)
+
+    def _finish(self, html: str) -> Markup:
+        def in_maths(match: re.Match[str]) -> str:
+            return self._number("mn", match[1])
+
+        html = re.sub(r"</math></span>([.,:;?)]+)", r"</math>\1</span>", html)  # No line starts with a comma.
+        html = re.sub(rf"<mn>{NUMBER.pattern}</mn>", in_maths, html)
+        html = NUMBER.sub(lambda match: self._number("span", match[1]), html)
+        return Markup(LIVE_LINK.sub(r'href="\1" data-query="\2"', html))
+
+    def _number(self, tag: str, name: str) -> str:
+        if name in self._facts:
+            return f"<{tag}>{escape(self._facts[name])}</{tag}>"
+        return f'<{tag} data-number="{name}">…</{tag}>'
+
+
+def split(text: str) -> list[tuple[str, str, str]]:
+    """A lesson's text as (kind, name, Markdown), where kind is text, demo or question."""
+    pieces = PLACED.split(text)
+    blocks = [("text", "", pieces[0])]
+    for start in range(1, len(pieces), 4):
+        kind, name, inside, after = pieces[start : start + 4]
+        blocks += [(kind, name, inside), ("text", "", after)]
+    return [block for block in blocks if block[0] != "text" or block[2].strip()]

@@ -1,0 +1,132 @@
+"""Every address that the tutor answers."""
+
+import asyncio
+from typing import Any
+from urllib.parse import quote
+
+from tornado.web import HTTPError, RequestHandler
+
+from app import assets, pages, workers
+from app.assets import Content
+from app.links import Link
+from app.plots import lesson_plots
+from app.sockets import Socket, Ticket
+from lessons import COURSE, HOME, LESSONS
+from lessons.kit.lesson import call
+
+FOR_EVER = "public, max-age=31536000, immutable"
+MOST_DOWNLOADS = 16
+
+
+class Handler(RequestHandler):
+    def send(self, content: Content, cache_control: str = "no-cache") -> None:
+        compress = "gzip" in self.request.headers.get("Accept-Encoding", "")
+        self.set_header("Content-Type", content.type)
+        self.set_header("X-Content-Type-Options", "nosniff")
+        self.set_header("Cache-Control", cache_control)
+        self.set_header("Vary", "Accept-Encoding")
+        if compress:
+            self.set_header("Content-Encoding", "gzip")
+        self.write(content.compressed if compress else content.body)
+
+    def head(self, *parts: str) -> Any:
+        return self.get(*parts)
+
+    def query(self) -> dict[str, str]:
+        return {
+            key: values[-1].decode(errors="replace") for key, values in self.request.query_arguments.items()
+        }
+
+    def redirect_with_query(self, address: str) -> None:
+        self.redirect(f"{address}?{self.request.query}" if self.request.query else address)
+
+
+class LessonPage(Handler):
+    def get(self, slug: str) -> None:
+        self.send(pages.lesson_page(LESSONS[slug] if slug else HOME, tuple(self.query().items())))
+
+
+class PlainPage(Handler):
+    def get(self, name: str) -> None:
+        self.send(pages.plain_page(name))
+
+
+class Plots(Handler):
+    def get(self, slug: str) -> None:
+        self.send(lesson_plots(LESSONS[slug]))
+
+
+class Asset(Handler):
+    def get(self, version: str, name: str) -> None:
+        if name not in assets.FILES:
+            raise HTTPError(404)
+        self.send(assets.asset(name), FOR_EVER if version == assets.version() else "no-cache")
+
+
+class HostScript(Handler):
+    """The one script that course sites load, so its address never changes."""
+
+    def get(self) -> None:
+        self.send(assets.asset("js/embed.js"), "public, max-age=3600")
+
+
+class Download(Handler):
+    seats = asyncio.Semaphore(MOST_DOWNLOADS)
+
+    async def get(self, slug: str, name: str) -> None:
+        lesson = LESSONS[slug]
+        if name not in lesson.files:
+            raise HTTPError(404)
+        link = Link.read(lesson, self.query())
+        if link.problems or self.seats.locked():
+            self.set_status(400 if link.problems else 503)
+            reason = "\n".join(link.problems) or "The server is busy. Please try again in a moment."
+            self.send(Content(reason.encode(), "text/plain; charset=utf-8"))
+            return
+        async with self.seats:
+            body = await asyncio.wrap_future(workers.SLOW.submit(call, lesson.files[name], link.values))
+        self.set_header("Content-Type", "application/octet-stream")
+        self.set_header("Content-Disposition", f'attachment; filename="{name}"')
+        self.write(body)
+
+
+class Health(Handler):
+    def get(self) -> None:
+        self.send(Content(b"ok\n", "text/plain"), "no-store")
+
+
+class AddSlash(Handler):
+    """Addresses in a page are relative, so the prefix needs its last slash and a lesson must have none."""
+
+    def get(self) -> None:
+        self.redirect_with_query(f"./{quote(self.request.path.rpartition('/')[2])}/")
+
+
+class DropSlash(Handler):
+    def get(self, name: str) -> None:
+        self.redirect_with_query(f"../{name}")
+
+
+class Missing(Handler):
+    def get(self, path: str) -> None:
+        self.set_status(404)
+        self.send(pages.missing_page(root="../" * path.count("/") or "./"))
+
+
+_COURSE = "|".join(lesson.slug for lesson in COURSE)
+_LESSONS = "|".join(LESSONS)
+
+ROUTES: list[Any] = [
+    (rf"/({_COURSE}|)", LessonPage),
+    (r"/(glossary|teach)", PlainPage),
+    (rf"/plots/({_LESSONS})\.json", Plots),
+    (r"/assets/(\w+)/(.+)", Asset),
+    (r"/embed\.js", HostScript),
+    (rf"/files/({_LESSONS})/(.+)", Download),
+    (r"/ticket", Ticket),
+    (r"/socket", Socket),
+    (r"/health", Health),
+    (r"", AddSlash),
+    (rf"/({_COURSE}|glossary|teach)/", DropSlash),
+    (r"/(.*)", Missing),
+]

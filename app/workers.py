@@ -1,0 +1,20 @@
+"""The server's two queues of work. Kernels release the GIL, so threads use every core."""
+
+import os
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+
+def _give_way() -> None:
+    # Only Linux has a priority per thread. Threads that this one starts inherit it.
+    if sys.platform == "linux":
+        os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
+
+
+_cores = os.cpu_count() or 1
+
+# More threads than cores, so that a default-sized picture never queues behind a few huge ones.
+QUICK = ThreadPoolExecutor(2 * _cores, "quick")
+# Long jobs take turns here, one short step each.
+SLOW = ThreadPoolExecutor(_cores, "slow", _give_way)

@@ -1,0 +1,19 @@
+"""The table of contents. A new lesson is a new folder, and its name in the list below."""
+
+from importlib import import_module
+
+from lessons.kit import Lesson
+
+CONTENTS = {
+    "Visibility regions of large arrays": ["prior", "llr", "cleaning", "critical"],
+}
+
+
+def _load(folder: str) -> Lesson:
+    return import_module(f"lessons.{folder}.lesson").LESSON
+
+
+HOME = _load("home")
+PARTS_OF_COURSE = {heading: [_load(folder) for folder in folders] for heading, folders in CONTENTS.items()}
+COURSE = [lesson for part in PARTS_OF_COURSE.values() for lesson in part]
+LESSONS = {lesson.slug: lesson for lesson in (HOME, *COURSE)}

@@ -1,0 +1,156 @@
+"""Charts: HoloViews overlays that are rendered once, and the points that fill their layers."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import holoviews as hv
+import numpy as np
+from bokeh.palettes import Cividis256
+from numpy.typing import ArrayLike, NDArray
+
+from lessons.kit.hooks import named
+from lessons.kit.updates import Update
+
+# Distinct under the common kinds of colour blindness, and clear on both the light and the dark page.
+BLUE, ORANGE, GREEN, PINK, GREY = "#2a7fd4", "#d55e00", "#009e73", "#c4609b", "#7f8898"
+
+Span = tuple[float | None, float | None]  # None fits that end to the data.
+PLACEHOLDER = [(1.0, 1.0), (2.0, 2.0)]
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One entry of a chart's legend. An empty label keeps it out of the legend and the table."""
+
+    kind: ClassVar[str]
+    name: str
+    label: str
+    colour: str = BLUE
+    dash: str = "solid"
+    marker: str = "circle"
+    size: float = 7
+
+    def points(self, x: ArrayLike, y: ArrayLike, error: ArrayLike | None = None) -> Update:
+        """Replace the layer's points. NaN leaves a gap, and `error` is one standard error."""
+        columns = {"x": x, "y": y} if error is None else {"x": x, "y": y, "error": error}
+        return Update(self.name, {name: np.array(values, float, ndmin=1) for name, values in columns.items()})
+
+    def per_frame(self, y: ArrayLike) -> Update:
+        """Add one point for each new frame."""
+        return Update(self.name, {"y": np.array(y, float, ndmin=1)}, appends=True)
+
+    def elements(self) -> list[hv.Element]:
+        raise NotImplementedError
+
+    def _styled(self, element: hv.Element, part: str, **style: Any) -> hv.Element:
+        return element.opts(hooks=[named(f"{self.name}:{part}")], **style)
+
+
+class Line(Layer):
+    kind = "line"
+
+    def elements(self) -> list[hv.Element]:
+        return [
+            self._styled(hv.Curve(PLACEHOLDER), "xy", color=self.colour, line_dash=self.dash, line_width=2)
+        ]
+
+
+class Dots(Layer):
+    kind = "dots"
+
+    def elements(self) -> list[hv.Element]:
+        return [
+            self._styled(hv.Scatter(PLACEHOLDER), "xy", color=self.colour, marker=self.marker, size=self.size)
+        ]
+
+
+class Estimates(Layer):
+    """Markers joined by a line, with bars of one standard error each way."""
+
+    kind = "estimates"
+
+    def elements(self) -> list[hv.Element]:
+        bars = hv.ErrorBars([(1.0, 1.0, 0.1)])
+        return [
+            self._styled(hv.Curve(PLACEHOLDER), "xy", color=self.colour, line_dash=self.dash, line_width=1.5),
+            self._styled(
+                bars, "bars", line_color=self.colour, line_width=1.5, lower_head=None, upper_head=None
+            ),
+            self._styled(
+                hv.Scatter(PLACEHOLDER), "xy", color=self.colour, marker=self.marker, size=self.size
+            ),
+        ]
+
+
+class Shapes(Layer):
+    """Tinted polygons, with NaN between one and the next."""
+
+    kind = "shapes"
+
+    def elements(self) -> list[hv.Element]:
+        style = {
+            "fill_color": self.colour,
+            "fill_alpha": 0.18,
+            "line_color": self.colour,
+            "line_dash": self.dash,
+        }
+        return [self._styled(hv.Area(PLACEHOLDER), "xy", line_width=1.5, **style)]
+
+
+class Rule(Layer):
+    """A vertical line across the chart."""
+
+    kind = "rule"
+
+    def at(self, x: float) -> Update:
+        return Update(self.name, {"at": float(x)})
+
+    def elements(self) -> list[hv.Element]:
+        return [self._styled(hv.VLine(1.0), "rule", color=self.colour, line_dash=self.dash, line_width=1.5)]
+
+
+class Surface(Layer):
+    """A function of both axes, dark where it is 0 and bright where it is 1."""
+
+    kind = "surface"
+
+    def heights(self, x: NDArray[Any], y: NDArray[Any], heights: NDArray[Any]) -> Update:
+        """`heights[j, i]` belongs to `(x[i], y[j])`, on an even grid."""
+        dx, dy = x[1] - x[0], y[1] - y[0]
+        box = {"x": x[0] - dx / 2, "y": y[0] - dy / 2, "dw": dx * len(x), "dh": dy * len(y)}
+        levels = np.rint(255 * heights).astype(np.uint8)
+        return Update(self.name, {"box": box, "shape": heights.shape, "bytes": levels})
+
+    def elements(self) -> list[hv.Element]:
+        return [
+            self._styled(hv.Image(np.zeros((2, 2), np.uint8)), "image", cmap=list(Cividis256), clim=(0, 255))
+        ]
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    title: str
+    x_label: str
+    y_label: str
+    layers: tuple[Layer, ...]
+    x_span: Span = (None, None)
+    y_span: Span = (None, None)
+    log_y: bool = False
+    by_frame: bool = False  # The x axis counts the player's frames, and a cursor marks the one shown.
+    description: str = ""  # Set this for a diagram: it is square, and has no axes and no table.
+
+    def axes(self, **changes: str | Span) -> Update:
+        """Change `x_label`, `x_span` or `y_span` for this run."""
+        return Update(self.name, changes)
+
+    def plot(self) -> hv.Overlay:
+        overlay = hv.Overlay([element for layer in self.layers for element in layer.elements()])
+        if self.description:
+            return overlay.opts(xaxis=None, yaxis=None, border=0)
+        return overlay.opts(xlabel=self.x_label, ylabel=self.y_label, logy=self.log_y, show_grid=True)
+
+
+def diagram(name: str, title: str, description: str, layers: tuple[Layer, ...], reach: float) -> Chart:
+    """A drawing in the square from −reach to reach."""
+    return Chart(name, title, "", "", layers, (-reach, reach), (-reach, reach), description=description)

@@ -1,0 +1,79 @@
+"""Pictures of a lattice: a HoloViews image that is rendered once, and the frames that fill it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import holoviews as hv
+import numpy as np
+from bokeh.palettes import Cividis256, interp_palette
+from numpy.typing import NDArray
+
+from lessons.kit.hooks import named
+from lessons.kit.updates import Update
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A fixed colour range, with words for its ends."""
+
+    low: float
+    high: float
+    ends: tuple[str, str]
+    palette: tuple[str, ...] = Cividis256
+    binary: bool = False
+    clips: bool = False  # Values may lie beyond the ends.
+    decimals: int = 2
+
+
+DIVERGING = interp_palette(("#0b3d82", "#5b9bd5", "#f4f1ea", "#ee9a4d", "#8f3400"), 256)
+MASK = Scale(0, 1, ("hidden", "active"), binary=True)
+PROBABILITY = Scale(0, 1, ("0", "1"))
+
+
+def signed(limit: int) -> Scale:
+    return Scale(-limit, limit, (f"−{limit}", f"+{limit}"), DIVERGING, clips=True, decimals=1)
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    title: str
+    scale: Scale
+    description: str  # For screen readers; may hold {{numbers}}.
+    crosses_mean: str = ""  # Set this to mark cells with crosses.
+    picks: str = ""  # The key of a Cell setting that a click sets.
+    paints: str = ""  # The key of a Painting setting that a drag changes.
+
+    def frames(self, values: NDArray[Any]) -> Update:
+        """Add one frame (N1, N2) or several (count, N1, N2)."""
+        if self.scale.binary:
+            return _bits(self.name, values)
+        levels = np.subtract(values, self.scale.low, dtype=np.float32)
+        levels *= 255 / (self.scale.high - self.scale.low)
+        levels += 0.5
+        packed = levels.clip(0, 255, out=levels).astype(np.uint8)
+        return Update(self.name, {"shape": values.shape[-2:], "bytes": packed}, appends=True)
+
+    def crosses(self, marked: NDArray[Any]) -> Update:
+        return _bits(f"{self.name}.crosses", marked)
+
+    def outline(self, row: int, column: int) -> Update:
+        """Draw a frame round one cell, counted from 0."""
+        return Update(f"{self.name}.outline", {"row": row, "column": column})
+
+
+def _bits(target: str, masks: NDArray[Any]) -> Update:
+    rows, columns = masks.shape[-2:]
+    packed = np.packbits(masks.reshape(-1, rows * columns), axis=1)
+    return Update(target, {"shape": (rows, columns), "bits": packed}, appends=True)
+
+
+def picture_plot(palette: tuple[str, ...], with_crosses: bool) -> hv.core.Dimensioned:
+    """An empty picture on the unit square, with row 0 at the top."""
+    image = hv.Image(np.zeros((2, 2), np.uint8), bounds=(0, 0, 1, 1))
+    plot = image.opts(cmap=list(palette), clim=(0, 255), hooks=[named("image")])
+    if with_crosses:
+        # A dark cross on a white one shows on every colour.
+        for name, colour, width in (("halo", "white", 3.5), ("crosses", "#c1121f", 1.75)):
+            plot *= hv.Points([(0, 0)]).opts(marker="x", color=colour, line_width=width, hooks=[named(name)])
+    return plot.opts(xaxis=None, yaxis=None, border=0, xlim=(0, 1), ylim=(0, 1), invert_yaxis=True)

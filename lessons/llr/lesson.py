@@ -1,0 +1,134 @@
+"""One antenna's evidence, and what its neighbours add."""
+
+import numpy as np
+import param
+
+import engine
+from lessons.kit import GREY, ORANGE, Chart, Demo, Dots, Lesson, Line, Rule, Steps, controls, numbers, term
+
+HIGHEST_ENERGY = 20
+
+
+class Settings(param.Parameterized):
+    T = param.Number(
+        6.2,
+        bounds=(0, HIGHEST_ENERGY),
+        step=0.1,
+        label="Energy T",
+        doc="The observed energy, over the noise power.",
+    )
+    snr_db = controls.snr_db(4.7712)  # ρ = 3.
+    h = controls.field(0.0)
+    model = controls.menu("Signal", {"Rayleigh fading": "rayleigh", "Fixed amplitude": "fixed"})
+    J = controls.coupling(0.6)
+    neighbours = controls.Neighbours("1110", label="Click a neighbour to flip it")
+
+
+hidden = Line("hidden", "hidden antenna", GREY, "dashed")
+visible = Line("visible", "active antenna")
+observed = Rule("observed", "observed $T$", ORANGE)
+heights = Dots("heights", "", ORANGE)
+densities = Chart(
+    "densities",
+    "How likely each energy is",
+    "Energy T",
+    "Probability density",
+    (hidden, visible, observed, heights),
+    y_span=(-0.02, 1.02),
+)
+
+alone = Line("alone", "alone")
+here = Dots("here", "this antenna", ORANGE, size=11)
+posterior = Chart(
+    "posterior", "The chance of being active", "Energy T", "Probability", (alone, here), y_span=(-0.04, 1.04)
+)
+
+without = Line("without", "alone", GREY, "dashed")
+helped = Line("helped", "with these neighbours")
+both = Dots("both", "this antenna", ORANGE, size=11)
+shifted = Chart(
+    "shifted",
+    "Neighbours shift the curve",
+    "Energy T",
+    "Probability",
+    (without, helped, both),
+    y_span=(-0.04, 1.04),
+)
+
+
+def _energies(T: float) -> np.ndarray:
+    return np.linspace(0, 12 if T <= 12 else HIGHEST_ENERGY, 121)
+
+
+def one_antenna(T: float, snr_db: float, h: float, model: str) -> Steps:
+    snr, energies, prior = controls.linear(snr_db), _energies(T), engine.IsingPrior(0, h)
+    llr = engine.antenna_llr(T, snr, model)
+    if_hidden, if_visible = engine.energy_density(T, [0, snr], model)
+    chance = prior.active_probability(0, llr)
+    yield [
+        hidden.points(energies, engine.energy_density(energies, 0)),
+        visible.points(energies, engine.energy_density(energies, snr, model)),
+        observed.at(T),
+        heights.points([T, T], [if_hidden, if_visible]),
+        alone.points(energies, prior.active_probability(0, engine.antenna_llr(energies, snr, model))),
+        here.points(T, chance),
+        *numbers(T=f"{T:g}", rho=f"{snr:.3g}", h=term(h, 2), llr=f"{llr:z.3f}", chance=f"{chance:.3f}"),
+        *numbers(if_hidden=f"{if_hidden:.3g}", if_visible=f"{if_visible:.3g}"),
+    ]
+
+
+def rayleigh_steps(T: float, snr_db: float) -> Steps:
+    snr = controls.linear(snr_db)
+    llr, offset = engine.antenna_llr([T, 0], snr)
+    yield numbers(gain=f"{llr - offset:.3f}", offset=f"{-offset:.3f}", rayleigh_llr=f"{llr:z.3f}")
+
+
+def with_neighbours(T: float, snr_db: float, h: float, model: str, J: float, neighbours: str) -> Steps:
+    snr, energies, prior = controls.linear(snr_db), _energies(T), engine.IsingPrior(J, h)
+    total = controls.neighbour_sum(neighbours)
+    llrs = engine.antenna_llr(energies, snr, model)
+    before, after = prior.active_probability([0, total], engine.antenna_llr(T, snr, model))
+    yield [
+        without.points(energies, prior.active_probability(0, llrs)),
+        helped.points(energies, prior.active_probability(total, llrs)),
+        both.points([T, T], [before, after]),
+        *numbers(J=f"{J:g}", sum=term(total, 0), together=f"{after:.3f}"),
+    ]
+
+
+def facts() -> dict[str, str]:
+    chance = engine.IsingPrior(0, 0).active_probability
+    strong, weak, silent = engine.antenna_llr([6.2, 0.5, 0], 3.0)
+    answer, offset = engine.antenna_llr([4, 0], 1.0)
+    return {
+        "strong": f"{strong:.3f}",
+        "strong_chance": f"{chance(0, strong):.3f}",
+        "weak": f"{weak:.3f}",
+        "weak_chance": f"{chance(0, weak):.3f}",
+        "floor": f"{chance(0, silent):.2f}",
+        "answer": f"{answer:.3f}",
+        "no_offset": f"{answer - offset:.3f}",
+        "answer_as_chance": f"{chance(0, answer):.3f}",
+    }
+
+
+def code(T: float, snr_db: float, h: float, model: str, J: float, neighbours: str) -> str:
+    return f"""import engine
+
+llr = engine.antenna_llr({T}, snr=10 ** ({snr_db} / 10), model="{model}")
+prior = engine.IsingPrior(coupling={J}, field={h})
+print(f"{{prior.active_probability(0, llr):.3f}} alone")
+print(f"{{prior.active_probability({controls.neighbour_sum(neighbours)}, llr):.3f}} with its neighbours")"""
+
+
+LESSON = Lesson(
+    __file__,
+    Settings,
+    demos={
+        "main": Demo(["T", "snr_db", "h", "model"], [densities, posterior]),
+        "neighbours": Demo(["J", "neighbours"], [shifted]),
+    },
+    streams=[one_antenna, rayleigh_steps, with_neighbours],
+    code=code,
+    facts=facts,
+)

@@ -1,0 +1,64 @@
+// Assembles a live page from its parts. docs/architecture.md has the map.
+import { Chart } from "./chart.js";
+import { Connection } from "./connection.js";
+import { markUnused, startControls } from "./controls.js";
+import { LiveNumber } from "./numbers.js";
+import { Picture } from "./picture.js";
+import { Player } from "./player.js";
+import { startPointing } from "./pointing.js";
+import { startPresets } from "./presets.js";
+import { Progress } from "./progress.js";
+import { Requests } from "./requests.js";
+import { Settings } from "./settings.js";
+import { Streams } from "./streams.js";
+import { startTools } from "./tools.js";
+import { Upload } from "./upload.js";
+
+const all = (selector) => [...document.querySelectorAll(selector)];
+const setup = JSON.parse(document.querySelector("#setup").textContent);
+const settings = new Settings(setup);
+Bokeh.set_log_level("warn");
+
+const connection = new Connection({
+  onOpen() {
+    connection.send({ kind: "open", lesson: setup.lesson });
+    if (!upload?.resend()) requests.open();
+  },
+  onClose: () => requests.close(),
+  onMessage(message) {
+    if (message.kind === "state") requests.receiveState(message);
+    if (message.kind === "batch") requests.receiveBatch(message);
+    if (message.kind === "upload") upload.receive(message);
+  },
+});
+connection.keepOpen();
+
+const redraw = () => player.redraw();
+const plots = fetch(`plots/${setup.lesson}.json`).then((response) => response.json());
+const view = (View) => (figure) => new View(figure, plots.then((items) => items[figure.dataset.name]), redraw);
+const pictures = all("figure.picture").map(view(Picture));
+const charts = all("figure:not(.picture)").map(view(Chart));
+const names = new Set(all("[data-number], [data-query]").map(({ dataset }) => dataset.number ?? dataset.query));
+const numbers = new Map([...names].map((name) => [`number:${name}`, new LiveNumber(name)]));
+const player = new Player(document.querySelector(".player"), [...pictures, ...charts, ...numbers.values()]);
+
+const targets = new Map([
+  ...[...pictures, ...charts].flatMap((each) => Object.entries(each.targets)),
+  ...numbers,
+  ...all(".progress").map((element) => ["progress", new Progress(element, () => streams.toggleStop())]),
+  ["timeline", player],
+]);
+const streams = new Streams({ connection, targets, onUpdate: redraw });
+const requests = new Requests({ settings, connection, streams, player, onState });
+const [upload] = all(".control.upload").map((control) => new Upload(control, connection, () => requests.open()));
+
+function onState({ unused, code }) {
+  markUnused(unused);
+  for (const { figure, setup: { paints } } of pictures) figure.classList.toggle("paintable", Boolean(paints) && !unused.includes(paints));
+  for (const listing of all("#code")) listing.textContent = code;
+}
+
+startControls(settings);
+startPresets(settings);
+startTools(setup, settings, pictures, charts);
+for (const picture of pictures) startPointing(picture, settings);

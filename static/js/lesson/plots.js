@@ -1,0 +1,43 @@
+// Puts the plots that HoloViews rendered on the server into the page, in the page's colours.
+const FONT = "system-ui, sans-serif";
+
+let queue = Promise.resolve();
+const idle = () => new Promise((resolve) => setTimeout(resolve, 60));
+
+// What the student sees first is built first. The rest follows one at a time, so input is never held up.
+export function embedPlot(item, element) {
+  const build = async () => {
+    const plotDocument = Bokeh.require("document").Document.from_json((await item).doc);
+    const [plot] = plotDocument.roots();
+    applyTheme(plot, element);
+    document.addEventListener("themechange", () => applyTheme(plot, element));
+    return { plot, attach: () => Bokeh.embed.add_document_standalone(plotDocument, element) };
+  };
+  if (element.closest("#demo-main .stage")) return build();
+  return (queue = queue.then(idle).then(build));
+}
+
+function applyTheme(plot, element) {
+  // The style sheet gives these two properties the colours of labels and grid lines.
+  const { color: label, outlineColor: faint } = getComputedStyle(element);
+  for (const axis of [...plot.left, ...plot.below]) {
+    axis.setv({
+      axis_line_color: label,
+      major_tick_line_color: label,
+      axis_label_text_color: label,
+      major_label_text_color: label,
+      axis_label_text_font: FONT,
+      major_label_text_font: FONT,
+      axis_label_text_font_size: "13px",
+      major_label_text_font_size: "12px",
+    });
+  }
+  for (const grid of plot.center.filter((each) => each.type === "Grid")) grid.grid_line_color = faint;
+}
+
+export function setImage(renderer, levels, shape, box = {}) {
+  const { data } = renderer.data_source;
+  const image = new data.image[0].constructor(levels, shape);
+  const columns = Object.entries({ ...box, image }).map(([name, value]) => [name, [value]]);
+  renderer.data_source.data = { ...data, ...Object.fromEntries(columns) };
+}

@@ -1,0 +1,39 @@
+// Presets, "try this" steps and reset. Each sets every control, and a note by the demo says what to look for.
+const stillness = matchMedia("(prefers-reduced-motion: reduce)");
+
+function hideGuides() {
+  for (const guide of document.querySelectorAll(".guide")) guide.hidden = true;
+}
+
+function showGuide(demo, button) {
+  const guide = demo.querySelector(".guide");
+  const text = document.createElement("p");
+  text.append(Object.assign(document.createElement("strong"), { textContent: `${button.textContent}. ` }));
+  text.append(...document.getElementById(button.getAttribute("aria-describedby")).cloneNode(true).childNodes);
+  const back = Object.assign(document.createElement("button"), { type: "button" });
+  back.textContent = button.dataset.step ? "Back to the steps" : "Close";
+  back.addEventListener("click", () => {
+    hideGuides();
+    button.focus();
+  });
+  guide.replaceChildren(text, back);
+  guide.hidden = false;
+}
+
+export function startPresets(settings) {
+  const apply = (changes) => {
+    hideGuides();
+    settings.change({ ...settings.start, ...changes }, { replay: true });
+  };
+  document.querySelector("#reset")?.addEventListener("click", () => apply({}));
+  for (const button of document.querySelectorAll("[data-set]")) {
+    button.addEventListener("click", () => {
+      const demo = document.querySelector(`#demo-${button.dataset.demo}`);
+      apply(JSON.parse(button.dataset.set));
+      showGuide(demo, button);
+      if (!button.dataset.step) return;
+      demo.focus({ preventScroll: true });
+      demo.scrollIntoView({ behavior: stillness.matches ? "auto" : "smooth" });
+    });
+  }
+}

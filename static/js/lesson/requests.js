@@ -1,0 +1,70 @@
+// Sends changes to the server, one request at a time: during a drag, the newest values go as soon as the
+// last ones have their picture. The page therefore keeps up with the finger, and the last value wins.
+import { showProblems } from "./problems.js";
+
+export class Requests {
+  #number = 0;
+  #isOpen = false;
+  #isDue = false;
+  #awaited = new Set();
+  #replay = false;
+
+  constructor({ settings, connection, streams, player, onState }) {
+    Object.assign(this, { settings, connection, streams, player, onState });
+    settings.addEventListener("change", ({ detail }) => {
+      this.#replay ||= detail.replay;
+      showProblems([]);
+      this.ask();
+    });
+  }
+
+  open() {
+    this.#isOpen = true;
+    this.#awaited.clear();
+    this.settings.resendAll();
+    this.ask();
+  }
+
+  close() {
+    this.#isOpen = false;
+  }
+
+  ask() {
+    this.#isDue = true;
+    this.#sendIfFree();
+  }
+
+  receiveState(state) {
+    this.settings.accept(state.values);
+    if (state.problems.length) showProblems(state.problems);
+    this.onState(state);
+    for (const [stream, speed] of Object.entries(state.restarted)) {
+      this.streams.restart(stream, state.request);
+      if (speed === "quick") this.#awaited.add(stream);
+    }
+    this.#arrived("");
+  }
+
+  receiveBatch(batch) {
+    if (this.streams.receive(batch)) this.#arrived(batch.stream);
+  }
+
+  #arrived(stream) {
+    this.#awaited.delete(stream);
+    if (this.#replay && !this.#isDue && !this.#awaited.size) {
+      this.#replay = false;
+      this.player.replay();
+    }
+    this.#sendIfFree();
+  }
+
+  #sendIfFree() {
+    if (this.#isOpen && this.#isDue && !this.#awaited.size) {
+      this.#isDue = false;
+      this.#awaited.add(""); // The server's answer to the request itself.
+      const request = { kind: "set", request: ++this.#number, values: this.settings.takeChanges() };
+      this.connection.send(request, { prompt: true });
+    }
+    document.body.dataset.busy = this.#isDue || this.#awaited.size > 0;
+  }
+}

@@ -1,0 +1,74 @@
+// Hands the updates of each stream to their targets. A target has `apply(update, isFirst)` and `clear()`.
+import { showProblems } from "./problems.js";
+
+const ARRAYS = { uint8: Uint8Array, float64: Float64Array };
+
+function unpack({ updates, arrays }) {
+  const revive = (_, value) => (value?.dtype ? new ARRAYS[value.dtype](arrays, value.offset, value.length) : value);
+  return JSON.parse(updates, revive);
+}
+
+export class Streams {
+  #runs = new Map();
+
+  constructor({ connection, targets, onUpdate }) {
+    Object.assign(this, { connection, targets, onUpdate });
+  }
+
+  restart(name, request) {
+    const previous = this.#runs.get(name);
+    const stale = new Set([...(previous?.stale ?? []), ...(previous?.written ?? [])]);
+    this.#runs.set(name, { name, request, stale, written: new Set(), done: false, stopped: false, idle: false });
+    this.#showActivity();
+  }
+
+  // Returns false for a batch of a run that has since been replaced.
+  receive(batch) {
+    const run = this.#runs.get(batch.stream);
+    if (run?.request !== batch.request) return false;
+    run.done = batch.done;
+    run.idle = true;
+    this.#askForMore(run);
+
+    const updates = unpack(batch);
+    if (batch.problem) showProblems([batch.problem]);
+    // A run that fails outright leaves the last good result on the page.
+    if (updates.length || !batch.problem) {
+      for (const name of run.stale) if (!updates.some(({ target }) => target === name)) this.targets.get(name)?.clear();
+      run.stale.clear();
+    }
+    for (const update of updates) {
+      this.targets.get(update.target)?.apply(update, !run.written.has(update.target));
+      run.written.add(update.target);
+    }
+    this.#showActivity();
+    this.onUpdate();
+    return true;
+  }
+
+  // The server computes only what the page asks for, so to stop a run is to stop asking.
+  toggleStop() {
+    const run = this.#runWithProgress();
+    run.stopped = !run.stopped;
+    this.#askForMore(run);
+    this.#showActivity();
+  }
+
+  #askForMore(run) {
+    if (run.done || run.stopped || !run.idle) return;
+    run.idle = false;
+    this.connection.send({ kind: "more", stream: run.name, request: run.request });
+  }
+
+  #runWithProgress() {
+    return [...this.#runs.values()].find((run) => run.written.has("progress") || run.stale.has("progress"));
+  }
+
+  #showActivity() {
+    const runs = [...this.#runs.values()];
+    const stale = new Set(runs.flatMap((run) => [...run.stale]).map((name) => this.targets.get(name)?.figure));
+    for (const figure of document.querySelectorAll("figure")) figure.classList.toggle("stale", stale.has(figure));
+    this.targets.get("progress")?.showRun(this.#runWithProgress());
+    document.body.dataset.streaming = runs.some((run) => !run.done && !run.stopped);
+  }
+}

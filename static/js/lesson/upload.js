@@ -1,0 +1,54 @@
+// Sends a student's files over the socket, a piece at a time. They stay in this session's memory only.
+import { showProblems } from "./problems.js";
+
+const PIECE = 750_000;
+
+export class Upload {
+  #kept = []; // The last files that the server could read: a new session needs them again.
+  #files = [];
+
+  constructor(control, connection, onRead) {
+    Object.assign(this, { connection, onRead, key: control.dataset.key });
+    [, this.input, this.status, this.remove] = control.children;
+    this.input.addEventListener("change", () => {
+      if (!this.input.files.length) return;
+      showProblems([]);
+      this.#start([...this.input.files]);
+      this.input.value = "";
+    });
+    this.remove.addEventListener("click", () => this.#start([]));
+  }
+
+  // Returns whether the page must wait for the files before it asks for a picture.
+  resend() {
+    const files = this.#files.length ? this.#files : this.#kept;
+    if (files.length) this.#start(files);
+    return files.length > 0;
+  }
+
+  async receive({ received, done, problem }) {
+    if (done || problem) return this.#finish(problem);
+    const all = new Blob(this.#files);
+    this.status.textContent = `Sending: ${Math.round((100 * received) / all.size)} %`;
+    try {
+      const piece = await all.slice(received, received + PIECE).arrayBuffer();
+      this.connection.send({ kind: "upload", key: this.key, piece });
+    } catch {
+      this.#finish("The files have changed or moved since you chose them. Please choose them again.");
+    }
+  }
+
+  #start(files) {
+    this.#files = files;
+    this.connection.send({ kind: "upload", key: this.key, files: files.map(({ name, size }) => [name, size]) });
+  }
+
+  #finish(problem) {
+    if (problem) showProblems([problem]);
+    else this.#kept = this.#files;
+    this.#files = [];
+    this.status.textContent = "";
+    this.remove.hidden = !this.#kept.length;
+    this.onRead();
+  }
+}
