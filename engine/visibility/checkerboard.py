@@ -21,7 +21,8 @@ def padded_width(columns: int) -> int:
 
 @kernel()
 def colour_length(rows: int, columns: int) -> int:
-    return (rows + 2) * padded_width(columns) // 2 + 2
+    """Room for one colour, in whole SIMD vectors so that the rows of an array line up."""
+    return ((rows + 2) * padded_width(columns) // 16 + 2) * 8
 
 
 @kernel()
@@ -66,7 +67,7 @@ def merge(colours: NDArray[Any], lattice: NDArray[Any], top: int, bottom: int) -
     """Copy some rows back into a lattice. Unsigned indices spare numba's test for negative ones."""
     columns = lattice.shape[1]
     pairs = columns // 2
-    for row in range(max(top, 0), bottom):
+    for row in range(top, bottom):
         colour, even = locate(row, 0, columns)
         odd = even + colour
         for pair in range(pairs):

@@ -92,18 +92,31 @@ def _keep_at_random(bonds: NDArray[np.uint8], threshold: np.int32, key: int) -> 
         bonds[site] &= random_ticket(key, site) <= threshold
 
 
-@kernel()
 def cluster_sweeps(
     coupling: float, field: float, key: int, done: int, start: NDArray[np.uint8], frames: NDArray[np.uint8]
 ) -> None:
-    """Fill `frames` with the Swendsen–Wang sweeps that follow `start`, itself the result of `done` sweeps.
+    """Fill `frames` with the sweeps that follow `start`, itself the result of `done` sweeps."""
+    swendsen_wang(coupling, field, key, done, len(frames), start, frames)
+
+
+@kernel()
+def swendsen_wang(
+    coupling: float,
+    field: float,
+    key: int,
+    done: int,
+    sweeps: int,
+    start: NDArray[np.uint8],
+    frames: NDArray[np.uint8],
+) -> None:
+    """Make some sweeps from `start`, and keep the last ones in `frames`.
 
     Bond equal neighbours with probability 1 − e^(−2J), then make each cluster C active with probability
     sigmoid(2h|C|). A cluster uses the random number of its first site.
     """
     sites, columns = start.size, start.shape[1]
     joined_left, joined_up = np.empty(sites, np.uint8), np.empty(sites, np.uint8)
-    active = np.empty(sites, np.uint8)
+    active, run_thresholds = np.empty(sites, np.uint8), np.empty(sites, np.int32)
     workspace = new_workspace(sites)
     run_of_site, first_site = workspace[RUN_OF_SITE], workspace[FIRST_SITE]
     root, area = workspace[ROOT], workspace[AREA]
@@ -113,19 +126,19 @@ def cluster_sweeps(
         thresholds[size] = last_active(2 * field * size)
 
     mask = start.ravel()
-    for frame in range(len(frames)):
-        stream = 3 * (done + frame)
+    for sweep in range(sweeps):
+        stream = 3 * (done + sweep)
         join_equal_neighbours(mask, columns, joined_left, joined_up)
         _keep_at_random(joined_left, bond_threshold, subkey(key, stream))
         _keep_at_random(joined_up, bond_threshold, subkey(key, stream + 1))
         runs = find_clusters(joined_left, joined_up, columns, workspace)
         spin_key = subkey(key, stream + 2)
         for run in range(runs):
-            area[run] = thresholds[area[run]]
+            run_thresholds[run] = thresholds[area[run]]
         for run in range(runs):
-            active[run] = random_ticket(spin_key, first_site[run]) <= np.int32(area[run])
+            active[run] = random_ticket(spin_key, first_site[run]) <= run_thresholds[run]
         for run in range(runs):
             active[run] = active[root[run]]
-        mask = frames[frame].ravel()
+        mask = frames[max(sweep - sweeps + len(frames), 0)].ravel()
         for site in range(sites):
             mask[site] = active[run_of_site[site]]

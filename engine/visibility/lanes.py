@@ -12,7 +12,7 @@ CERTAIN_LOG_ODDS = 128.0
 _TAYLOR_TERMS = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
 
 
-@kernel(fastmath={"contract"})
+@kernel(fastmath={"contract", "nnan", "nsz"})
 def odds(log_odds: float) -> float:
     """e^x to 13 digits, as 2^k · e^r with |r| ≤ ln(2)/2, and with x held within the bound of certainty."""
     held = min(max(log_odds, -CERTAIN_LOG_ODDS), CERTAIN_LOG_ODDS)

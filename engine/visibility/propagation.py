@@ -18,7 +18,7 @@ from engine.visibility.lanes import odds
 Floats = NDArray[np.float64]
 _EVIDENCE, _BELIEFS, _EDGES = 0, 2, 4
 _BAND_SITES = 8192  # About 256 kB of state.
-_FAST = {"contract", "nnan", "nsz"}
+_FAST = {"contract"}
 
 
 @kernel()
@@ -65,35 +65,36 @@ def advance(
     In a BP sweep colour 0 sends, then colour 1. A site forms its belief as it sends, so colour 0 runs half a
     sweep ahead: its new belief ends one sweep and its messages open the next.
 
-    A sweep goes down the lattice in bands that fit the cache, the second colour one row behind the first.
+    A band of rows takes all its turns while it is in the cache. Each turn stays one row behind the turn
+    before, so every site sees just what it would in whole sweeps.
     """
     kept, rows, columns = probabilities.shape
     watched_row, watched_column = divmod(watched_site, columns)
     watched_colour, watched_entry = checkerboard.locate(watched_row, watched_column, columns)
     weight = math.exp(2 * coupling)
     band = max(1, _BAND_SITES // columns)
-    for frame in range(changes.size):
-        change = 0.0
-        if not mean_field:
-            _silence_rim(weight, state, rows, columns)
-        for band_top in range(0, rows + 1, band):
-            for turn in range(2):
-                colour = turn if mean_field else 1 - turn
-                top, bottom = max(band_top - turn, 0), min(band_top + band - turn, rows)
-                if first_frame + frame == 0:
-                    continue
+    turns = 2 * changes.size
+    changes.fill(0.0)
+    for band_top in range(0, rows + turns, band):
+        for turn in range(max(band_top - rows + 1, 0), min(band_top + band, turns)):
+            frame, second = divmod(turn, 2)
+            colour = second if mean_field else 1 - second
+            top, bottom = max(band_top - turn, 0), min(band_top + band - turn, rows)
+            first, count = checkerboard.span(top, bottom, columns)
+            if first_frame + frame > 0:
+                if not mean_field and (top == 0 or bottom == rows):
+                    _silence_rim(weight, state, colour, rows, columns)
                 if len(messages) and colour == watched_colour and top <= watched_row < bottom:
                     _read_messages(
                         coupling, state, mean_field, colour, watched_entry, columns, messages[frame]
                     )
-                first, count = checkerboard.span(top, bottom, columns)
                 if mean_field:
-                    change = max(change, _mean_field_turn(coupling, state, colour, first, count, columns))
+                    change = _mean_field_turn(coupling, state, colour, first, count, columns)
                 else:
-                    change = max(change, _bp_turn(weight, state, colour, first, count, columns))
-            if changes.size - frame <= kept:
+                    change = _bp_turn(weight, state, colour, first, count, columns)
+                changes[frame] = max(changes[frame], change)
+            if second and changes.size - frame <= kept:
                 checkerboard.merge(state[_BELIEFS:_EDGES], probabilities[frame - changes.size], top, bottom)
-        changes[frame] = change
 
 
 @kernel(fastmath=_FAST)
@@ -166,13 +167,12 @@ def _edges(state: Floats, colour: int, entry: int, direction: int, columns: int)
 
 
 @kernel()
-def _silence_rim(weight: float, state: Floats, rows: int, columns: int) -> None:
+def _silence_rim(weight: float, state: Floats, colour: int, rows: int, columns: int) -> None:
     """The padding above and below the lattice takes no turn, so its replies are filled in here."""
     first, count = checkerboard.span(0, rows, columns)
-    for colour in range(2):
-        for direction, offset in enumerate(checkerboard.neighbour_offsets(colour, columns)):
-            beyond = first if offset < 0 else first + count - offset
-            _edges(state, colour, beyond, direction, columns)[: abs(offset)].fill(weight)
+    for direction, offset in enumerate(checkerboard.neighbour_offsets(colour, columns)):
+        beyond = first if offset < 0 else first + count - offset
+        _edges(state, colour, beyond, direction, columns)[: abs(offset)].fill(weight)
 
 
 @kernel()

@@ -10,7 +10,7 @@ from engine import checks
 from engine.compiling import kernel
 from engine.visibility import arguments
 from engine.visibility.chunks import frames_per_chunk
-from engine.visibility.clusters import cluster_sweeps
+from engine.visibility.clusters import cluster_sweeps, swendsen_wang
 from engine.visibility.gibbs import checkerboard_sweeps, raster_sweeps
 from engine.visibility.lanes import random_ticket, subkey
 from engine.visibility.prior import IsingPrior, check_prior
@@ -64,13 +64,15 @@ def draw_masks(prior: IsingPrior, shape: tuple[int, int], count: int, seed: int)
     arguments.check_result_size("count", count, rows * columns)
     masks = np.empty((count, rows, columns), np.uint8)
     start = np.full((rows, columns), prior.field > 0, np.uint8)
-    frames = np.empty((settling_sweeps(prior, max(rows, columns)), rows, columns), np.uint8)
-    _fill_draws(prior.coupling, prior.field, key, start, frames, masks)
+    _fill_draws(prior.coupling, prior.field, key, _settling_sweeps(prior, max(rows, columns)), start, masks)
     return masks
 
 
-def settling_sweeps(prior: IsingPrior, side: int) -> int:
-    """Swendsen–Wang sweeps to equilibrium, which grow as the logarithm of the correlation length."""
+def _settling_sweeps(prior: IsingPrior, side: int) -> int:
+    """Swendsen–Wang sweeps to equilibrium, which grow as the logarithm of the correlation length.
+
+    Half as many already bring the mean agreement and magnetisation within their scatter between draws.
+    """
     length = 1 / max(4 * abs(prior.coupling - CRITICAL_COUPLING), 1 / side)
     return round(12 + 7 * math.log2(1 + length))
 
@@ -128,19 +130,11 @@ def _fill_noise(key: int, mask: NDArray[np.uint8]) -> None:
 
 @kernel()
 def _fill_draws(
-    coupling: float,
-    field: float,
-    key: int,
-    start: NDArray[np.uint8],
-    frames: NDArray[np.uint8],
-    masks: NDArray[np.uint8],
+    coupling: float, field: float, key: int, sweeps: int, start: NDArray[np.uint8], masks: NDArray[np.uint8]
 ) -> None:
     # Sweeps are numbered back from the last, so runs of any length end on the same random numbers.
     for draw in range(len(masks)):
-        cluster_sweeps(coupling, field, subkey(key, draw), -len(frames), start, frames)
-        mask, last = masks[draw].ravel(), frames[-1].ravel()
-        for site in range(mask.size):
-            mask[site] = last[site]
+        swendsen_wang(coupling, field, subkey(key, draw), -sweeps, sweeps, start, masks[draw : draw + 1])
 
 
 @kernel()

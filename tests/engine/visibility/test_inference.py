@@ -74,6 +74,13 @@ def test_the_bands_of_a_large_lattice_leave_no_seams(shape, method):
             assert_allclose(result.probabilities[:, row, column], expected, atol=1e-12)
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_a_run_with_more_turns_than_a_band_has_rows(method):
+    llr = noise((20, 1000), 0.5)
+    result, turned = (infer_mask(PRIOR, evidence, 60, method) for evidence in (llr, llr.T))
+    assert_allclose(result.probabilities, turned.probabilities.transpose(0, 2, 1), atol=1e-9)
+
+
 @pytest.mark.parametrize("case", REFERENCE)
 def test_bp_reaches_the_reference_fixed_point(case):
     result = infer_mask(IsingPrior(case["coupling"], case["field"]), case["llr"], sweeps=400)
