@@ -24,39 +24,39 @@ def fit_paths(
     Each path starts at the highest peak of the residual's zero-padded FFT over a few ranges, and then
     all paths so far are refined together. A path that explains no more than noise would is left out.
     """
-    from scipy import fft
-
     if received.shape[0] > received.shape[1]:  # The kernels run fastest along long rows.
         channel, count = fit_paths(received.T.copy(), weights.T.copy(), noise_variance, most)
         return channel.T.copy(), count
     rows, columns = received.shape
     antennas, squares, cost, centre_x, centre_y, spread = _summarise(received, weights)
-    if antennas < 0.1 or cost == 0:
+    if cost == 0:
         return np.zeros_like(received), 0
 
     # Ranges so close together that the phase at the region's rim is never far off.
     sharpest = _SEARCH_DEPTH / nearest_range(received.shape)
     ranges = min(1 + int(sharpest * spread), _MOST_RANGES)
     curvatures = (np.arange(ranges) + 0.4) * (sharpest / ranges if spread * sharpest > 1 else 0.0)
-    padded_rows, padded_columns = (fft.next_fast_len(int(_PADDING * side), True) for side in (rows, columns))
-    spectra = np.empty((ranges, padded_rows, padded_columns), np.complex64)
+    spectra = np.empty((ranges, _padded(rows), _padded(columns)), np.complex64)
+    filled = spectra[:, :, :columns]
 
     # Gaussian priors: these make the gains MMSE estimates, and hold the rest steady on a tiny region.
     gain, bend = most * antennas / cost, 2 / sharpest**2
     ridge = noise_variance * np.array([gain, gain, 1, 1, bend, 1e12 * bend, 1e12 * bend])
     # The highest of n noise peaks explains about ln n times the noise on one antenna.
     noise = noise_variance * squares / antennas
-    threshold = noise * (math.log(antennas**2 / squares) + _DETECTION_MARGIN)
+    highest_noise_peak = math.log(antennas**2 / squares) + _DETECTION_MARGIN
 
-    paths, residual = np.zeros((0, PARAMETERS)), received
-    for _ in range(min(most, max(1, int(antennas / 2.5)))):
+    paths, residual, squared_weights = np.zeros((0, PARAMETERS)), received, weights**2
+    for _ in range(most):
         _dechirp(residual, weights, curvatures, spectra)
-        fft.fft(spectra[:, :, :columns], axis=1, overwrite_x=True)
-        fft.fft(spectra, axis=2, overwrite_x=True)
+        np.fft.fft(filled, axis=1, norm="forward", out=filled)
+        np.fft.fft(spectra, axis=2, norm="forward", out=spectra)
         trial, left = np.concatenate([paths, np.zeros((1, PARAMETERS))]), np.empty_like(received)
         _start_path(spectra, curvatures, centre_x, centre_y, residual, weights, trial[-1])
         trial_cost = refine(received, weights, ridge, _SETTLED * noise, trial, left)
-        if not trial_cost < cost - threshold:
+        # The weights favour antennas whose noise happens to be strong, so measure it on them too.
+        noise_left = _summarise(left, squared_weights)[2] / antennas
+        if not trial_cost < cost - max(noise, noise_left) * highest_noise_peak:
             break
         paths, residual, cost = trial, left, trial_cost
 
@@ -69,6 +69,13 @@ def fit_paths(
             refine(received, weights, ridge, _SETTLED * noise, paths, left)
             residual = left
     return received - residual, len(paths)
+
+
+def _padded(side: int) -> int:
+    """A length that the FFT is quick at, and that leaves no peak far from a bin."""
+    least = int(_PADDING * side)
+    power = 1 << (least - 1).bit_length()
+    return 3 * power // 4 if 3 * power // 4 >= least else power
 
 
 @kernel(fastmath=True)
