@@ -30,7 +30,7 @@ Floats = NDArray[np.float64]
 
 _MOST_STEPS = 100
 _FADED = 0.01  # A running sum has forgotten a pattern once it holds less than this much of an antenna.
-_BOUND_WEIGHT = 4  # In the standard errors, the model's own bound counts as much as this many masks.
+_BOUND_WEIGHT = 2  # In the standard errors, the model's own bound counts as much as this many masks.
 _CLEARLY_NEGATIVE = 4  # Standard errors below zero.
 
 _UNIFORM, _ONE_SUM, _TOO_SMOOTH, _ALTERNATING, _UNSETTLED = -1, -2, -3, -4, -5

@@ -16,6 +16,7 @@ from engine.visibility.path_search import fit_paths
 
 QUIETEST = 1e-14  # Of the strongest antenna's energy. Below it there is only rounding.
 
+_START_PASSES = 3
 _FAINTEST = 0.25  # The lowest linear SNR that the start assumes.
 _CROWDED_BINS = 64  # On a smaller panel the paths fill the whole spectrum.
 _GUESS_WEIGHT = 2  # The first guess of the noise counts as much as this many antennas.
@@ -41,13 +42,18 @@ class Model:
 
 
 def first_model(problem: Problem) -> Model:
-    """As if half of the antennas were visible, with a signal not too faint for them to stand out."""
+    """v and ε from the energies alone, with a signal not too faint for the visible antennas to stand out."""
     mean = max(energy(problem.samples) / problem.samples.size, QUIETEST)
     noise = problem.guess
     if problem.learn_noise:
         noise = min(_noise_floor(problem) if problem.paths else noise, mean)
-    scatter = max(2 * (mean - noise), _FAINTEST * noise)
-    return Model(np.zeros_like(problem.samples), noise, scatter, scatter / (scatter + noise))
+    waves = np.zeros_like(problem.samples)
+    scatter = max(2 * (mean - noise), _FAINTEST * noise)  # As if half of the antennas were visible.
+    for _pass in range(_START_PASSES):
+        beliefs = independent_beliefs(evidence(problem, Model(waves, noise, scatter)))
+        visible, received, _, _ = _residual_energies(problem.samples, waves, beliefs)
+        scatter = max(received / visible - noise, _FAINTEST * noise)
+    return Model(waves, noise, scatter, scatter / (scatter + noise))
 
 
 def maximise(problem: Problem, model: Model, beliefs: Floats) -> Model:

@@ -115,7 +115,7 @@ def _arrays(data: bytes, allowance: _Allowance) -> Arrays:
         (b"\x93NUMPY", ".npy", _read_npy),
         (b"PK\x03\x04", ".npz", _read_npz),
         (b"\x89PNG", "PNG", _read_png),
-        ((b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT"), ".mat", _read_mat),
+        ((b"MATLAB 5.0 MAT", b"MATLAB 7.0 MAT", b"MATLAB 7.3 MAT"), ".mat", _read_mat),
     ):
         if data.startswith(signature):
             try:
@@ -165,13 +165,17 @@ def _read_npz(data: bytes, allowance: _Allowance) -> Arrays:
 def _read_mat(data: bytes, allowance: _Allowance) -> Arrays:
     from scipy.io import loadmat, whosmat
 
-    if data.startswith(b"MATLAB 7.3"):
+    if data.startswith(b"MATLAB 7"):
         raise _Refusal("MATLAB's v7.3 (HDF5) format is not read; save it again with the option '-v7'")
     order = "<" if data[126:128] == b"IM" else ">"
     for variable in _mat_variables(data, order, allowance):
         flags = struct.unpack_from(order + "I", variable, 16)[0]
         if flags & 0xFF == _MAT_TEXT_CLASS:
             continue
+        if flags & 0xFF >= _MAT_NUMBER_CLASSES.stop:
+            raise _Refusal(
+                "the file holds a MATLAB object, such as a table or a string; save the masks alone"
+            )
         file = io.BytesIO(data[:128] + variable)
         name, shape, kind = whosmat(file)[0]
         label = f"variable {name[:60]!r}"

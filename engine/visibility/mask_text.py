@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 TEXT_LIMIT = 32 * 2**20
 LINE_LIMIT = 20_000
+LINE_LENGTH_LIMIT = 100_000
 
+_MOST_HEADINGS = 30
 _MISSING = {"", "na", "n/a", "#n/a", "null", "none", "?", "-"}
 _UNAMBIGUOUS = "Write the values as true/false, or save the mask as .npy or .mat"
 
@@ -28,14 +30,16 @@ def parse_mask(data: bytes) -> NDArray[np.int8]:
         raise ValueError(f"a text file holds one mask, and may have at most {TEXT_LIMIT >> 20} MiB")
     text = data.decode(json.detect_encoding(data), errors="replace")
     if "\0" in text:
-        raise ValueError("this is not a .npy, .npz, .mat, PNG or text file")
+        raise ValueError("this is not a .npy, .npz, .mat (-v6 or -v7), PNG or text file")
     rows, delimiter = _split(text)
     if not rows:
         raise ValueError("the file is empty")
     width = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
-    start = next((index for index, row in enumerate(rows) if not _is_heading(row.cells, width)), None)
+    opening = rows[: _MOST_HEADINGS + 1]
+    start = next((index for index, row in enumerate(opening) if not _is_heading(row.cells, width)), None)
     if start is None:
-        raise ValueError(f"no row holds 0/1, ±1 or true/false; line {rows[-1].line} has {_show(rows[-1])}")
+        last = opening[-1]
+        raise ValueError(f"no row up to line {last.line} ({_show(last)}) holds 0/1, ±1 or true/false")
     header, body = (rows[start - 1].cells if start else []), rows[start:]
     for row in body:
         if len(row.cells) != width:
@@ -43,6 +47,10 @@ def parse_mask(data: bytes) -> NDArray[np.int8]:
                 f"the rows are ragged: line {row.line} has {len(row.cells)} cells ({_show(row)}), "
                 f"where others have {width}"
             )
+    if len(header) > width and (delimiter != " " or _counts_up(header)):
+        raise ValueError(
+            f"line {rows[start - 1].line} heads {len(header)} columns, but the rows fill {width}"
+        )
     _refuse_several_masks(body)
     if not header and delimiter == ",":
         _refuse_decimal_column(body)
@@ -54,7 +62,9 @@ def _split(text: str) -> tuple[list[_Row], str]:
     lines = text.replace("\r\n", "\n").replace("\r", "\n").rstrip().split("\n", LINE_LIMIT)
     if len(lines) > LINE_LIMIT:
         raise ValueError(f"a text file holds one mask, and may have at most {LINE_LIMIT:,} lines")
-    lines = ["" if re.match(r"\s*(#(?!N/A)|%)", line) else line for line in lines]
+    if max(map(len, lines)) > LINE_LENGTH_LIMIT:
+        raise ValueError(f"a line may have at most {LINE_LENGTH_LIMIT:,} characters")
+    lines = ["" if re.match(r"\s*[#%]+(\s|$)", line) else line for line in lines]
     votes = Counter(_delimiter(line[:200]) for line in [line for line in lines if line.strip()][:-10:-1])
     delimiter = votes.most_common(1)[0][0] if votes else ","
     rows = []
@@ -116,7 +126,7 @@ def _is_heading(cells: list[str], width: int) -> bool:
     corner, names = cells[0], cells[1:]
     if _counts_up(cells) or (_number(corner) is None and _counts_up(names)):
         return True
-    if not corner.strip() and [name.strip() for name in names] in (["0"], ["0", "1"]):
+    if not corner.strip() and _could_be_labels(names):
         return len(cells) == width
     if not any(map(_is_word, cells)):
         return False
@@ -126,43 +136,36 @@ def _is_heading(cells: list[str], width: int) -> bool:
 
 def _drop_labels(header: list[str], body: list[_Row]) -> tuple[list[_Row], int]:
     """The rows of the mask, and the column at which it starts."""
-    width = len(body[0].cells)
-    first_column = [row.cells[0] for row in body]
+    table = [row.cells for row in body]
+    top, left = table[0], [cells[0] for cells in table]
     numbered = _counts_up(header) and _number(header[0]) == 0
-    if numbered and len(header) not in (width, width - 1):
-        raise ValueError(f"the header numbers {len(header)} columns, but the rows have {width}")
-    named = all(map(_is_word, first_column)) and len(set(first_column)) == len(body) > 1
-    if width == 1:
-        indexed = False
-    elif named or _counts_up(first_column):
-        indexed = True
-    elif numbered:
-        indexed = len(header) < width
-    elif len(header) == width and header[0].strip() in ("", "Unnamed: 0"):
-        if len(body) > 2 and all(map(_is_value, first_column)):
+    blank_corner = len(header) == len(top) and header[0].strip() in ("", "Unnamed: 0")
+    named = all(map(_is_word, left)) and len(set(left)) == len(left) > 1
+    if len(top) > 1 and (named or _counts_up(left)):
+        return body, 1
+    if blank_corner or (numbered and len(header) < len(top)):
+        if len(top) == 1 or (all(map(_is_value, left)) and not _could_be_labels(left)):
             raise ValueError("the first column has no heading, as if an index, but does not number the rows")
-        indexed = True
-    else:
-        indexed = _are_short_labels(first_column, [row.cells[1:] for row in body], "column")
-    skip = int(indexed)
-    has_header = len(header) >= width - skip and (width > 1 or _number(body[0].cells[0]) != 0)
-    if not has_header and width - skip <= 2 and len(body) > 1:
-        others = [row.cells[skip:] for row in body[1:]]
-        if _are_short_labels(body[0].cells[skip:], others, "row"):
-            body = body[1:]
-    return body, skip
+        return body, 1
+    if numbered:
+        return body, 0
+
+    # pandas labels a side of one or two as 0 or 0, 1. Only values spelt otherwise can show that it has.
+    header_like = len(left) > 1 and _could_be_labels(top)
+    index_like = len(top) > 1 and _could_be_labels(left)
+    if header_like or index_like:
+        others = table[1:] if header_like else [cells[1:] for cells in table]
+        if (header_like and index_like) or {cell.strip() for cell in chain(*others)} <= {"0", "1"}:
+            kind, cells = ("row", top) if header_like else ("column", left)
+            raise ValueError(
+                f"the first {kind} ({', '.join(cells)}) could be part of the mask, or labels such as pandas "
+                f"writes. {_UNAMBIGUOUS}"
+            )
+    return body[header_like:], int(index_like)
 
 
-def _are_short_labels(cells: list[str], others: list[list[str]], kind: str) -> bool:
-    """pandas labels a side of one or two as 0 or 0, 1. Only values spelt otherwise can show that it has."""
-    if [cell.strip() for cell in cells] not in (["0"], ["0", "1"]):
-        return False
-    if {cell.strip() for cell in chain.from_iterable(others)} <= {"0", "1"}:
-        raise ValueError(
-            f"the first {kind} ({', '.join(cells)}) could be part of the mask, or labels such as pandas "
-            f"writes. {_UNAMBIGUOUS}"
-        )
-    return True
+def _could_be_labels(cells: list[str]) -> bool:
+    return [cell.strip() for cell in cells] in (["0"], ["0", "1"])
 
 
 def _refuse_several_masks(body: list[_Row]) -> None:

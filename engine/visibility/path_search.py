@@ -1,6 +1,7 @@
 """The M-step's search: find the near-field paths on a weighted set of antennas, strongest first."""
 
 import math
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +12,15 @@ from engine.visibility.path_fitting import PARAMETERS, Complexes, Floats, fill_w
 
 _SEARCH_DEPTH = 4  # The search goes this many times nearer than the nearest simulated path.
 _MOST_RANGES = 16
-_PADDING = 1.5
+_PADDING = 1.5  # FFT bins per antenna along each side.
 _SETTLED = 0.05  # A change of the cost by this share of the noise variance is not worth a step.
-_DETECTION_MARGIN = 4.0
+_DETECTION_MARGIN = 4.0  # In noise variances, above what chance would explain.
+
+
+class _Fit(NamedTuple):
+    cost: float
+    paths: Floats
+    residual: Complexes
 
 
 def fit_paths(
@@ -28,47 +35,66 @@ def fit_paths(
         channel, count = fit_paths(received.T.copy(), weights.T.copy(), noise_variance, most)
         return channel.T.copy(), count
     rows, columns = received.shape
-    antennas, squares, cost, centre_x, centre_y, spread = _summarise(received, weights)
-    if cost == 0:
+    antennas, squares, energy, centre_x, centre_y, spread = _summarise(received, weights)
+    if energy == 0:
         return np.zeros_like(received), 0
 
     # Ranges so close together that the phase at the region's rim is never far off.
     sharpest = _SEARCH_DEPTH / nearest_range(received.shape)
     ranges = min(1 + int(sharpest * spread), _MOST_RANGES)
     curvatures = (np.arange(ranges) + 0.4) * (sharpest / ranges if spread * sharpest > 1 else 0.0)
-    spectra = np.empty((ranges, _padded(rows), _padded(columns)), np.complex64)
+    spectra: NDArray[Any] = np.empty((ranges, _padded(rows), _padded(columns)), np.complex64)
     filled = spectra[:, :, :columns]
 
     # Gaussian priors: these make the gains MMSE estimates, and hold the rest steady on a tiny region.
-    gain, bend = most * antennas / cost, 2 / sharpest**2
-    ridge = noise_variance * np.array([gain, gain, 1, 1, bend, 1e12 * bend, 1e12 * bend])
+    gain, bend = most * antennas / energy, 2 / sharpest**2
+    astigmatic = noise_variance * np.array([gain, gain, 1, 1, bend, bend, bend])
+    spherical = astigmatic * [1, 1, 1, 1, 1, 1e12, 1e12]
     # The highest of n noise peaks explains about ln n times the noise on one antenna.
     noise = noise_variance * squares / antennas
     highest_noise_peak = math.log(antennas**2 / squares) + _DETECTION_MARGIN
 
-    paths, residual, squared_weights = np.zeros((0, PARAMETERS)), received, weights**2
-    for _ in range(most):
-        _dechirp(residual, weights, curvatures, spectra)
-        np.fft.fft(filled, axis=1, norm="forward", out=filled)
-        np.fft.fft(spectra, axis=2, norm="forward", out=spectra)
-        trial, left = np.concatenate([paths, np.zeros((1, PARAMETERS))]), np.empty_like(received)
-        _start_path(spectra, curvatures, centre_x, centre_y, residual, weights, trial[-1])
-        trial_cost = refine(received, weights, ridge, _SETTLED * noise, trial, left)
-        # The weights favour antennas whose noise happens to be strong, so measure it on them too.
-        noise_left = _summarise(left, squared_weights)[2] / antennas
-        if not trial_cost < cost - max(noise, noise_left) * highest_noise_peak:
-            break
-        paths, residual, cost = trial, left, trial_cost
+    squared_weights = weights**2
+
+    def pursue(ridge: Floats) -> list[_Fit]:
+        """The fits with no path, one path, two paths, …"""
+        fits = [_Fit(energy, np.zeros((0, PARAMETERS)), received)]
+        for _ in range(most):
+            best = fits[-1]
+            _dechirp(best.residual, weights, curvatures, spectra)
+            np.fft.fft(filled, axis=1, norm="forward", out=filled)
+            np.fft.fft(spectra, axis=2, norm="forward", out=spectra)
+            paths = np.concatenate([best.paths, np.zeros((1, PARAMETERS))])
+            _start_path(spectra, curvatures, centre_x, centre_y, best.residual, weights, paths[-1])
+            trial = _refined(received, weights, ridge, _SETTLED * noise, paths)
+            # The weights favour antennas whose noise happens to be strong, so measure it on them too.
+            noise_left = _summarise(trial.residual, squared_weights)[2] / antennas
+            if not trial.cost < best.cost - max(noise, noise_left) * highest_noise_peak:
+                break
+            fits.append(trial)
+        return fits
+
+    def price_of_bending(fit: _Fit) -> float:
+        return max(noise, fit.cost / antennas) * (2 * len(fit.paths) + _DETECTION_MARGIN)
+
+    def bends(fit: _Fit) -> bool:
+        price = price_of_bending(fit)
+        return _refined(received, weights, astigmatic, price, fit.paths.copy()).cost < fit.cost - price
 
     # Spherical fronts are the model, but clear evidence may bend them: a real array is never so exact.
-    if len(paths):
-        ridge[5:] = ridge[4]
-        threshold = noise * (2 * len(paths) + _DETECTION_MARGIN)
-        left = np.empty_like(received)
-        if refine(received, weights, ridge, threshold, paths, left) < cost - threshold:
-            refine(received, weights, ridge, _SETTLED * noise, paths, left)
-            residual = left
-    return received - residual, len(paths)
+    # The first path is tried alone as well, since a cluster of spherical paths can mimic a bent one.
+    fits = pursue(spherical)
+    fit = fits[-1]
+    if len(fit.paths) and (bends(fit) or (len(fit.paths) > 1 and bends(fits[1]))):
+        bent = pursue(astigmatic)[-1]
+        if bent.cost < fit.cost - price_of_bending(bent):
+            fit = bent
+    return received - fit.residual, len(fit.paths)
+
+
+def _refined(received: Complexes, weights: Floats, ridge: Floats, tolerance: float, paths: Floats) -> _Fit:
+    residual = np.empty_like(received)
+    return _Fit(refine(received, weights, ridge, tolerance, paths, residual), paths, residual)
 
 
 def _padded(side: int) -> int:
