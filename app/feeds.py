@@ -5,7 +5,7 @@ ends by itself when a student presses stop, moves on or leaves.
 """
 
 import asyncio
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from app import workers
@@ -32,14 +32,12 @@ class Feed:
         self._asked = False
         self._pump: asyncio.Task[None] | None = None
 
-    def follow(self, values: Mapping[str, Any], request: int) -> bool:
+    def follow(self, values: Mapping[str, Any], request: int, shared: bool) -> bool:
         """Start a new run if the stream's settings have changed, and say whether they have."""
         inputs = tuple(values[key] for key in needs(self._stream))
         if inputs == self._inputs:
             return False
-        # Anything but a plain value came from a student's own files, and stays out of the shared cache.
-        shareable = all(isinstance(value, str | int | float | None) for value in inputs)
-        cache_key: Hashable | None = (self._stream, inputs) if shareable else None
+        cache_key = (self._stream, inputs) if shared else None
         self._inputs, self._request, self._run = inputs, request, Run(self._stream, values, cache_key)
         self.more(request)
         return True

@@ -66,7 +66,7 @@ def prose(lesson: Lesson | None) -> Prose:
 @lru_cache(maxsize=32)
 def lesson_page(lesson: Lesson, query: tuple[tuple[str, str], ...]) -> Content:
     link = Link.read(lesson, dict(query))
-    notes = lesson.notes
+    notes, state = lesson.notes, lesson.state(link.values)
     setup = {
         "lesson": lesson.slug,
         "title": notes.title,
@@ -84,7 +84,8 @@ def lesson_page(lesson: Lesson, query: tuple[tuple[str, str], ...]) -> Content:
         setup=setup,
         blocks=split(lesson.text),
         md=prose(lesson),
-        code=call(lesson.code, lesson.defaults | link.values),
+        code=call(lesson.code, state),
+        unused=call(lesson.unused, state),
         embed=link.embed,
     )
 

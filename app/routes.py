@@ -10,7 +10,7 @@ from app import assets, pages, workers
 from app.assets import Content
 from app.links import Link
 from app.plots import lesson_plots
-from app.sockets import Socket, Ticket
+from app.sockets import Ticket
 from lessons import COURSE, HOME, LESSONS
 from lessons.kit.lesson import call
 
@@ -84,7 +84,9 @@ class Download(Handler):
             self.send(Content(reason.encode(), "text/plain; charset=utf-8"))
             return
         async with self.seats:
-            body = await asyncio.wrap_future(workers.SLOW.submit(call, lesson.files[name], link.values))
+            body = await asyncio.wrap_future(
+                workers.SLOW.submit(call, lesson.files[name], lesson.state(link.values))
+            )
         self.set_header("Content-Type", "application/octet-stream")
         self.set_header("Content-Disposition", f'attachment; filename="{name}"')
         self.write(body)
@@ -124,7 +126,6 @@ ROUTES: list[Any] = [
     (r"/embed\.js", HostScript),
     (rf"/files/({_LESSONS})/(.+)", Download),
     (r"/ticket", Ticket),
-    (r"/socket", Socket),
     (r"/health", Health),
     (r"", AddSlash),
     (rf"/({_COURSE}|glossary|teach)/", DropSlash),

@@ -8,11 +8,12 @@ from typing import Any, cast
 from urllib.parse import urlsplit
 
 from bokeh.server.tornado import BokehTornado
+from bokeh.server.urls import per_app_patterns
 from bokeh.util.token import generate_jwt_token, generate_session_id
 from panel.io.server import WSHandler
 from tornado.web import HTTPError, RequestHandler
 
-from app.admission import APP, allows, is_full
+from app.admission import allows, is_full
 
 BUSY = "The server is busy: every seat is taken. This page will keep trying."
 
@@ -45,11 +46,6 @@ class Ticket(RequestHandler):
 
 
 class Socket(WSHandler):
-    def __init__(self, server: BokehTornado, *arguments: Any) -> None:
-        super().__init__(
-            server, *arguments, application_context=server.applications[APP], bokeh_websocket_path=""
-        )
-
     def check_origin(self, origin: str) -> bool:
         return allows(self.application, origin, self.request.host)
 
@@ -67,3 +63,8 @@ class Socket(WSHandler):
         if self.connection:
             self.connection.session.request_expiration()  # No page ever returns to a session.
         super().on_close()
+
+
+def open_sessions_by_socket_only() -> None:
+    """Replace Panel's routes for an app. Its own page would open a session for any request, full or not."""
+    per_app_patterns[:] = [("/ws", Socket)]

@@ -15,3 +15,18 @@ def parse_number(text: str, whole: bool = False) -> float:
     if not value.is_integer() or re.search(r"\.\d{3}$", plain):
         raise ValueError(f"{text!r} is not a whole number in plain digits")
     return int(value)
+
+
+def parse_numbers(text: str) -> list[float]:
+    """One number, or several with spaces, semicolons or commas between them."""
+    numbers = []
+    for word in re.split(r",?[\s;]+", text.strip().rstrip(",")):
+        if re.fullmatch(r"[-−+]?\d+,\d+", word):
+            whole, rest = word.split(",")
+            raise ValueError(f"{word} could be one number or two: write {whole}.{rest}, or {whole} {rest}")
+        for piece in word.split(","):
+            try:
+                numbers.append(parse_number(piece))
+            except ValueError:
+                raise ValueError(f"{piece!r} is not a number") from None
+    return numbers

@@ -7,7 +7,7 @@ from typing import Any
 from app import workers
 from app.feeds import Feed, Send
 from app.uploads import Transfer
-from app.values import check
+from app.values import check, linkable
 from lessons.kit import Lesson
 from lessons.kit.controls import Upload
 from lessons.kit.lesson import call
@@ -19,7 +19,7 @@ class Visit:
     def __init__(self, lesson: Lesson, send: Send) -> None:
         self._lesson = lesson
         self._send = send
-        self._values = lesson.defaults
+        self._values = lesson.state({})
         streams = (*lesson.streams, *lesson.studies)
         self._feeds = {stream.__name__: Feed(stream, stream in lesson.studies, send) for stream in streams}
         self._transfer: Transfer | None = None
@@ -39,12 +39,14 @@ class Visit:
     def close(self) -> None:
         for feed in self._feeds.values():
             feed.close()
-        self._values, self._transfer = self._lesson.defaults, None
+        self._values, self._transfer = self._lesson.state({}), None
 
     def _set(self, request: int, given: Mapping[str, Any]) -> None:
         good, problems = check(self._lesson, given)
-        self._values = self._values | good
-        restarted = [feed for feed in self._feeds.values() if feed.follow(self._values, request)]
+        self._values = self._lesson.state(self._values | good)
+        # What comes of a student's own files stays out of the cache that all sessions share.
+        shared = not any(self._values[key] for key in self._lesson.parameters.keys() - linkable(self._lesson))
+        restarted = [feed for feed in self._feeds.values() if feed.follow(self._values, request, shared)]
         answer = {
             "kind": "state",
             "request": request,

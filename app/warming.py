@@ -33,9 +33,9 @@ def _run_kernels(lesson: Lesson) -> None:
         choices = [
             {key: choice}
             for key in needs(stream)
-            if isinstance(menu := lesson.parameters[key], param.Selector)
+            if isinstance(menu := lesson.parameters.get(key), param.Selector)
             for choice in menu.objects
             if choice != menu.default
         ]
         for choice in [{}, *choices]:
-            list(islice(call(stream, lesson.defaults | choice), 2))
+            list(islice(call(stream, lesson.state(choice)), 2))

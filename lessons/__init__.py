@@ -5,7 +5,14 @@ from importlib import import_module
 from lessons.kit import Lesson
 
 CONTENTS = {
-    "Visibility regions of large arrays": ["prior", "llr", "cleaning", "critical"],
+    "Visibility regions of large arrays": [
+        "prior",
+        "llr",
+        "cleaning",
+        "critical",
+        "estimation",
+        "calibration",
+    ],
 }
 
 

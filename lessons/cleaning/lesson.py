@@ -39,14 +39,7 @@ class Settings(param.Parameterized):
     n1 = controls.rows()
     n2 = controls.columns()
     region = controls.menu(
-        "Region",
-        {
-            "Disc": "disc",
-            "Blockage edge": "edge",
-            "Two clusters": "clusters",
-            "Draw from the prior": "prior",
-            "Paint my own": "painted",
-        },
+        "Region", controls.REGIONS | {"Draw from the prior": "prior", "Paint my own": "painted"}
     )
     painting = Painting(label="Drag on the truth to paint or erase")
     method = controls.menu(
@@ -64,7 +57,7 @@ evidence = Picture(
 )
 belief = Picture(
     "belief",
-    "Belief ({{method}})",
+    "Belief, {{method}}",
     PROBABILITY,
     "{{wrong}} of the antennas are wrong.",
     crosses_mean="wrong",

@@ -1,5 +1,6 @@
 """Charts: HoloViews overlays that are rendered once, and the points that fill their layers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -133,7 +134,7 @@ class Chart:
     title: str
     x_label: str
     y_label: str
-    layers: tuple[Layer, ...]
+    layers: Sequence[Layer]
     x_span: Span = (None, None)
     y_span: Span = (None, None)
     log_y: bool = False

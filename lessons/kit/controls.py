@@ -10,6 +10,7 @@ from typing import Any
 import param
 
 LONGEST_SIDE = 256
+REGIONS = {"Disc": "disc", "Blockage edge": "edge", "Two clusters": "clusters"}
 
 
 class Seed(param.Integer):
@@ -33,14 +34,14 @@ class Coded(param.String):
 class Neighbours(Coded):
     """Four buttons round an antenna: above, left, right and below."""
 
-    pattern = r"[01]{4}\Z"
+    pattern = r"\A[01]{4}\Z"
     allowed = "four digits, each 0 or 1"
 
 
 class Cell(Coded):
     """A cell picked in a picture, counted from 1. Empty leaves the choice to the lesson."""
 
-    pattern = r"([1-9][0-9]{0,2},[1-9][0-9]{0,2})?\Z"
+    pattern = r"\A([1-9][0-9]{0,2},[1-9][0-9]{0,2})?\Z"
     allowed = "a row and a column, such as 12,20"
 
 
@@ -99,6 +100,15 @@ def topology() -> Any:
 def alpha(default: float = 0.5) -> Any:
     doc = "How much of each neighbour's symbol leaks into a sample."
     return param.Number(default, bounds=(-1, 1), step=0.05, label="Interference α", doc=doc)
+
+
+def size(default: int, smallest: int, largest: int) -> Any:
+    return param.Integer(default, bounds=(smallest, largest), label="Size N", doc="The lattice is N × N.")
+
+
+def realisations(default: int, most: int) -> Any:
+    doc = "How many random lattices are averaged."
+    return param.Integer(default, bounds=(10, most), step=10, label="Realisations", doc=doc)
 
 
 def menu(label: str, choices: dict[str, str], doc: str = "") -> Any:

@@ -46,6 +46,9 @@ class Lesson:
     facts: Callable[[], Mapping[str, str]] = dict  # The {{numbers}} that no control changes.
     unused: Callable[..., Collection[str]] = lambda: ()  # Controls with no effect in this state.
     files: Mapping[str, Callable[..., bytes]] = field(default_factory=dict)  # Downloads, by file name.
+    derived: Sequence[
+        Callable[..., Any]
+    ] = ()  # Each adds a setting, under its own name, made from the others.
 
     @property
     def folder(self) -> Path:
@@ -67,9 +70,10 @@ class Lesson:
     def parameters(self) -> dict[str, param.Parameter]:
         return {key: parameter for key, parameter in self.settings.param.objects().items() if key != "name"}
 
-    @property
-    def defaults(self) -> dict[str, Any]:
-        return {key: parameter.default for key, parameter in self.parameters.items()}
+    def state(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """All that the lesson's functions can ask for: these values, the other defaults, and what is derived."""
+        state = {key: values.get(key, parameter.default) for key, parameter in self.parameters.items()}
+        return state | {function.__name__: call(function, state) for function in self.derived}
 
     @property
     def figures(self) -> list[Figure]:

@@ -15,7 +15,7 @@ LONGEST_SIDE = 64
 
 
 class Painting(Coded):
-    pattern = r"([1-9][0-9]?x[1-9][0-9]?\.[A-Za-z0-9_-]{2,683})?\Z"
+    pattern = r"\A([1-9][0-9]?x[1-9][0-9]?\.[A-Za-z0-9_-]{2,683})?\Z"
     allowed = "the code of a painting, copied whole"
 
     def _validate(self, code: str) -> None:

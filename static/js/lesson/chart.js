@@ -127,8 +127,9 @@ export class Chart {
   }
 
   #placeCursor() {
-    const { x_scale, bbox } = this.view.frame;
+    const { bbox } = this.view.frame;
+    const left = bbox.left + (bbox.width * this.frame) / (this.#lastFrame || 1);
     const cursor = Object.assign(this.figure.querySelector(".cursor"), { hidden: false });
-    Object.assign(cursor.style, { left: `${x_scale.compute(this.frame)}px`, top: `${bbox.top}px`, height: `${bbox.height}px` });
+    Object.assign(cursor.style, { left: `${left}px`, top: `${bbox.top}px`, height: `${bbox.height}px` });
   }
 }

@@ -46,7 +46,7 @@ export class Connection {
   }
 
   async #holdSession(token, opened) {
-    const address = new URL("socket", location.href).href.replace(/^http/, "ws");
+    const address = new URL("live/ws", location.href).href.replace(/^http/, "ws");
     const opening = Bokeh.require("client/connection").pull_session(address, token);
     const session = await Promise.race([opening, pause(GIVE_UP_AFTER)]);
     if (!session) return void opening.then((late) => late.close());

@@ -32,7 +32,7 @@ function applyTheme(plot, element) {
       major_label_text_font_size: "12px",
     });
   }
-  for (const grid of plot.center.filter((each) => each.type === "Grid")) grid.grid_line_color = faint;
+  for (const grid of plot.center.filter((each) => each.grid_line_color)) grid.grid_line_color = faint;
 }
 
 export function setImage(renderer, levels, shape, box = {}) {

@@ -1,0 +1,97 @@
+"""The `lattice-tutor` command. It imports nothing heavy, so that --help answers at once."""
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+
+from app.typed_numbers import parse_number, parse_numbers
+
+INTERRUPTED = 130
+
+
+def whole_number(text: str) -> int:
+    try:
+        return int(parse_number(text, whole=True))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number in plain digits") from None
+
+
+def number_list(text: str) -> list[float]:
+    try:
+        return parse_numbers(text)
+    except ValueError as problem:
+        raise argparse.ArgumentTypeError(str(problem)) from None
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="lattice-tutor", description="With no command, serves the tutor.")
+    parser.add_argument("--version", action="version", version=version("lattice-tutor"))
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=purpose, description=purpose)
+
+    serve = command("serve", "serve the tutor")
+    serve.add_argument("--port", type=whole_number, default=5006, help="default: 5006; 0 picks a free one")
+    serve.add_argument("--address", default="127.0.0.1", help="default: this computer only; 0.0.0.0 for all")
+    serve.add_argument("--prefix", default="", help="a path to serve under, such as /course/tutor")
+    serve.add_argument(
+        "--allow-websocket-origin",
+        action="append",
+        default=os.environ.get("LATTICE_TUTOR_HOST", "").replace(",", " ").split(),
+        metavar="HOST[:PORT]",
+        help="the name under which students open the tutor; may be repeated (or set LATTICE_TUTOR_HOST)",
+    )
+    serve.add_argument("--num-procs", type=whole_number, default=1, help="server processes; default: 1")
+
+    sir = command("sir", "estimate symmetric information rates")
+    sir.add_argument("--topology", default="hex", help="hex (the default) or isi")
+    for flag, meaning in (("--alpha", "interference; default: 0.5"), ("--snr-db", "default: 0")):
+        sir.add_argument(
+            flag, type=number_list, nargs="+", action="extend", help=f"one or more values; {meaning}"
+        )
+    sir.add_argument("--users", type=whole_number, default=1, help="users per cell, 1 to 3; default: 1")
+    sir.add_argument("--size", type=whole_number, default=30, help="side of the lattice; default: 30")
+    sir.add_argument("--edge-corrected", action="store_true", help="give the rate of the infinite plane")
+
+    figures = command("figures", "write figures 3 to 6 of Shental et al. as PNG and CSV")
+    figures.add_argument("directory", metavar="DIR", type=Path)
+
+    for each, default, said in ((sir, 1000, "1000"), (figures, None, "the paper's 500 and 1000")):
+        each.add_argument("--realisations", type=whole_number, default=default, help=f"default: {said}")
+        each.add_argument("--seed", type=whole_number, default=1, help="default: 1")
+
+    calibrate = command("calibrate", "fit J and h to masks")
+    calibrate.add_argument(
+        "files", metavar="FILE", type=Path, nargs="+", help=".npy, .npz, .mat, PNG or text"
+    )
+
+    for each in (sir, calibrate):
+        each.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if not words or (words[0].startswith("--") and words[0] not in ("--help", "--version")):
+        words.insert(0, "serve")
+    # Without the space, argparse would take a list such as -10,0,8 for an option.
+    words = [f" {word}" if re.match(r"-[\d.]", word) else word for word in words]
+    options = vars(build_parser().parse_args(words))
+    command = options.pop("command")
+    # The kernels already use every core; a BLAS thread pool would only compete with them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        import_module(f"app.commands.{command}").run(**options)
+    except (ValueError, OSError) as problem:
+        print(f"lattice-tutor {command}: {problem}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr)
+        return INTERRUPTED
+    return 0

@@ -1,0 +1,170 @@
+"""Bits go through a 2-D channel, and generalised BP recovers them."""
+
+import numpy as np
+import param
+from numpy.typing import NDArray
+
+import engine
+from lessons.channel import diagrams
+from lessons.kit import (
+    GREEN,
+    GREY,
+    ORANGE,
+    PROBABILITY,
+    Chart,
+    Demo,
+    Estimates,
+    Lesson,
+    Line,
+    Picture,
+    Scale,
+    Steps,
+    controls,
+    mean_and_error,
+    numbers,
+    percent,
+    signed,
+    timeline,
+)
+
+SNRS = np.arange(-4, 13, 2)
+BITS_PER_POINT = 12_000
+
+
+class Settings(param.Parameterized):
+    snr_db = controls.snr_db(5.0)
+    alpha = controls.alpha()
+    n1 = controls.rows(24, longest=128)
+    n2 = controls.columns(24, longest=128)
+    sweeps = controls.sweeps(5, most=12)
+    topology = controls.topology()
+    seed = controls.Seed()
+    window = param.Integer(5, bounds=(1, 9), label="Window", doc="Which of the nine windows is drawn.")
+
+
+sent_picture = Picture(
+    "sent", "Sent bits", Scale(-1, 1, ("−1", "+1"), binary=True), "Random bits, each −1 or +1."
+)
+received_picture = Picture(
+    "received", "Received", signed(5), "Blurred, noisy samples. {{threshold}} have the wrong sign."
+)
+belief = Picture(
+    "belief", "GBP's belief in $+1$", PROBABILITY, "{{gbp}} of the bits are wrong.", crosses_mean="wrong"
+)
+
+STYLES = {
+    "threshold": ("thresholding", GREY, "dotted", "inverted_triangle"),
+    "bp": ("loopy BP", ORANGE, "dashed", "square"),
+    "gbp": ("GBP",),
+    "exact": ("exact", GREEN, "dashdot", "diamond"),
+}
+BY_SWEEP = {name: Line(f"sweep_{name}", *style) for name, style in STYLES.items()}
+BY_SNR = {name: Estimates(f"snr_{name}", *style) for name, style in STYLES.items()}
+errors = Chart(
+    "errors",
+    "Errors on this lattice",
+    "Sweep",
+    "Wrong bits (%)",
+    [*BY_SWEEP.values()],
+    y_span=(0, None),
+    by_frame=True,
+)
+rates = Chart(
+    "rates", "Errors against SNR", "SNR (dB)", "Wrong bits (%)", [*BY_SNR.values()], y_span=(0, None)
+)
+
+
+def detect(
+    channel: engine.Channel, received: NDArray[np.float64], sweeps: int
+) -> tuple[dict[str, NDArray[np.float64]], bool]:
+    """Each detector's soft decisions after every sweep, and whether GBP converged."""
+    result = engine.gbp(channel, received, max_sweeps=sweeps)
+    histories = {
+        "threshold": received[None],
+        "bp": engine.pairwise_bp(channel, received, sweeps).history,
+        "gbp": result.history,
+    }
+    if received.size <= 100 and engine.exact_is_feasible(
+        channel, (len(received), len(received.T)), means=True
+    ):
+        histories["exact"] = engine.exact_inference(channel, received).means[None]
+    # A detector that has finished keeps its last answer.
+    frames = np.arange(sweeps + 1)
+    return {
+        name: history.take(frames, axis=0, mode="clip") for name, history in histories.items()
+    }, result.converged
+
+
+def one_lattice(
+    topology: str, alpha: float, snr_db: float, n1: int, n2: int, sweeps: int, seed: int
+) -> Steps:
+    channel = engine.Channel(topology, alpha, snr_db)
+    transmission = channel.transmit((n1, n2), seed)
+    histories, converged = detect(channel, transmission.received, sweeps)
+    mistakes = {name: (history > 0) != (transmission.sent > 0) for name, history in histories.items()}
+    shares = {name: wrong.mean(axis=(1, 2)) for name, wrong in mistakes.items()}
+    texts = {name: [percent(share) for share in each] for name, each in shares.items()}
+    yield [
+        timeline(sweeps + 1),
+        sent_picture.frames(transmission.sent > 0),
+        received_picture.frames(transmission.received),
+        belief.frames((1 + histories["gbp"]) / 2),
+        belief.crosses(mistakes["gbp"]),
+        *(BY_SWEEP[name].per_frame(100 * each) for name, each in shares.items()),
+        *numbers(**({"exact": "out of reach at this size"} | texts)),
+        *numbers(verdict=f"By sweep {sweeps}, GBP has {'converged' if converged else 'not yet converged'}."),
+    ]
+
+
+def error_rates(topology: str, alpha: float, n1: int, n2: int, sweeps: int, seed: int) -> Steps:
+    wrong: dict[str, list[float]] = {}
+    for draw in range(int(np.clip(BITS_PER_POINT // (n1 * n2), 2, 50))):
+        for snr_db in SNRS:
+            channel = engine.Channel(topology, alpha, float(snr_db))
+            transmission = channel.transmit((n1, n2), 100 * seed + draw)
+            for name, history in detect(channel, transmission.received, sweeps)[0].items():
+                wrong.setdefault(name, []).append(100 * np.mean((history[-1] > 0) != (transmission.sent > 0)))
+            yield []
+        yield [
+            BY_SNR[name].points(SNRS, *mean_and_error(np.reshape(each, (-1, len(SNRS)))))
+            for name, each in wrong.items()
+        ]
+
+
+def facts() -> dict[str, str]:
+    hexagonal, square = engine.Channel("hex", 0.5).stencil, engine.Channel("isi", 0.5).stencil
+    return {
+        "worst_hex": f"{2 - hexagonal.sum():g}",
+        "worst_isi": f"{2 - square.sum():g}",
+        "best_isi": f"{square.sum():g}",
+        "interference_power": f"{(hexagonal**2).sum() - 1:g}",
+    }
+
+
+def code(topology: str, alpha: float, snr_db: float, n1: int, n2: int, sweeps: int, seed: int) -> str:
+    return f"""import engine
+
+channel = engine.Channel(topology="{topology}", alpha={alpha}, snr_db={snr_db})
+use = channel.transmit(({n1}, {n2}), seed={seed})
+result = engine.gbp(channel, use.received, max_sweeps={sweeps})
+print(f"{{100 * (channel.decide(result.means) != use.sent).mean():.1f}} % wrong")"""
+
+
+LESSON = Lesson(
+    __file__,
+    Settings,
+    demos={
+        "main": Demo(
+            ["snr_db", "alpha", "n1", "n2", "sweeps", "topology", "seed"],
+            [sent_picture, received_picture, belief],
+            [errors, rates],
+            player=True,
+        ),
+        "structure": Demo([], [diagrams.pattern, diagrams.graph]),
+        "windows": Demo(["window"], [diagrams.windows]),
+    },
+    streams=[one_lattice, diagrams.structure, diagrams.sliding],
+    studies=[error_rates],
+    code=code,
+    facts=facts,
+)

@@ -1,0 +1,171 @@
+"""From p(y) to the free energy, and how well GBP finds it."""
+
+import math
+
+import numpy as np
+import param
+from numpy.typing import NDArray
+
+import engine
+from lessons.kit import (
+    GREEN,
+    GREY,
+    ORANGE,
+    PINK,
+    Chart,
+    Demo,
+    Estimates,
+    Lesson,
+    Line,
+    Rule,
+    Steps,
+    controls,
+    mean_and_error,
+    numbers,
+    progress,
+    term,
+)
+
+EXACT_SIZES = np.arange(4, 10)
+SIZES = np.array([*EXACT_SIZES, 12, 16, 20, 25, 30])
+ROUNDING = 1e-10  # In per cent. An error below this is the arithmetic's, not the method's.
+
+
+class Settings(param.Parameterized):
+    size = controls.size(8, 4, 30)
+    alpha = controls.alpha()
+    snr_db = controls.snr_db(0.0)
+    realisations = controls.realisations(50, most=500)
+    topology = controls.topology()
+    seed = controls.Seed()
+
+
+ERRORS = {
+    "gbp3": Estimates("error_3", "3 × 3 windows"),
+    "gbp4": Estimates("error_4", "4 × 4 windows", ORANGE, "dashed", "square"),
+}
+accuracy = Chart(
+    "accuracy", "GBP's error in $F$", "Size N", "RMS error (%)", [*ERRORS.values()], (3.7, 9.3), log_y=True
+)
+
+mean = Estimates("mean", "mean, by GBP")
+above = Line("above", "mean + deviation", GREY, "dashed")
+below = Line("below", "mean − deviation", GREY, "dotted")
+yours = Estimates("yours", "your lattice", GREEN, marker="diamond", size=14)
+settling = Chart(
+    "settling",
+    "$F$ as the lattice grows",
+    "Size N",
+    "Free energy F (nats)",
+    (above, below, mean, yours),
+    (3, 31),
+)
+
+
+def one_lattice(topology: str, alpha: float, snr_db: float, size: int, seed: int) -> Steps:
+    channel, sites = engine.Channel(topology, alpha, snr_db), size * size
+    received = channel.transmit((size, size), seed).received
+    result = engine.gbp(channel, received)
+    free_energy = channel.free_energy(result.log_density, sites)
+    check = "At this size the exact sum is out of reach."
+    if size <= EXACT_SIZES[-1]:
+        exact = channel.free_energy(engine.exact_inference(channel, received).log_density, sites)
+        check = f"The exact sum gives F = {exact:z.6f}.".replace("-", "−")
+    yield [
+        yours.points(size, free_energy),
+        *numbers(
+            size=str(size),
+            sites=str(sites),
+            log_density=f"{result.log_density:z.3f}",
+            log_z=f"{-sites * free_energy:z.3f}",
+        ),
+        *numbers(
+            free_energy=term(free_energy, 6), rate=f"{channel.rate_bits(result.log_density, sites):z.3f}"
+        ),
+        *numbers(check=check if result.converged else f"GBP has not converged. {check}"),
+    ]
+
+
+def many_lattices(topology: str, alpha: float, snr_db: float, realisations: int, seed: int) -> Steps:
+    channel = engine.Channel(topology, alpha, snr_db)
+    sizes = {"gbp3": SIZES, "gbp4": EXACT_SIZES, "exact": EXACT_SIZES}
+    values = {method: np.empty((realisations, len(each))) for method, each in sizes.items()}
+    unconverged = 0
+    for count in range(1, realisations + 1):
+        for method, each in sizes.items():
+            for column, size in enumerate(each):
+                sample = engine.sample_free_energies(
+                    channel, int(size), range(count - 1, count), seed, method
+                )
+                values[method][count - 1, column] = sample.values[0]
+                unconverged += not sample.converged[0]
+            yield []
+        seen = {method: table[:count] for method, table in values.items()}
+        errors = {
+            method: _rms_percent(seen[method][:, : len(EXACT_SIZES)], seen["exact"]) for method in ERRORS
+        }
+        centre, error = mean_and_error(seen["gbp3"])
+        deviation = error * math.sqrt(count)
+        yield [
+            *(ERRORS[method].points(EXACT_SIZES, *each) for method, each in errors.items()),
+            mean.points(SIZES, centre, error),
+            above.points(SIZES, centre + deviation),
+            below.points(SIZES, centre - deviation),
+            progress(count, realisations, f"{count} of {realisations}"),
+            *numbers(
+                **{method: _worded(rms[-1]) for method, (rms, _) in errors.items()},
+                unconverged=str(unconverged),
+            ),
+        ]
+
+
+def _rms_percent(
+    approximate: NDArray[np.float64], exact: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The RMS error over the RMS value, which stays finite where F passes through zero."""
+    mean_square, error = mean_and_error((100 * (approximate - exact)) ** 2 / np.mean(exact**2, axis=0))
+    rms = np.sqrt(np.where(mean_square > ROUNDING**2, mean_square, np.nan))
+    return rms, error / (2 * rms)
+
+
+def _worded(rms: float) -> str:
+    return (
+        "nil"
+        if np.isnan(rms)
+        else f"{np.format_float_positional(rms, 2, fractional=False)}\N{NO-BREAK SPACE}%"
+    )
+
+
+def facts() -> dict[str, str]:
+    # At 0 dB, one site with F = 0.2 has this ln p(y).
+    channel = engine.Channel(snr_db=0)
+    log_density = channel.free_energy(0.0, 1) - 0.2
+    bits = channel.rate_bits(log_density, 1)
+    return {"answer": f"{bits:.3f}", "answer_in_nats": f"{bits * math.log(2):.3f}"}
+
+
+def code(topology: str, alpha: float, snr_db: float, size: int, seed: int) -> str:
+    return f"""import engine
+
+channel = engine.Channel(topology="{topology}", alpha={alpha}, snr_db={snr_db})
+received = channel.transmit(({size}, {size}), seed={seed}).received
+log_density = engine.gbp(channel, received).log_density
+print(f"{{channel.free_energy(log_density, {size * size}):.6f}} nats of free energy")
+print(f"{{channel.rate_bits(log_density, {size * size}):.3f}} bit")"""
+
+
+LESSON = Lesson(
+    __file__,
+    Settings,
+    demos={
+        "main": Demo(
+            ["size", "alpha", "snr_db", "realisations", "topology", "seed"],
+            [accuracy, settling],
+            progress=True,
+        )
+    },
+    streams=[one_lattice],
+    studies=[many_lattices],
+    code=code,
+    facts=facts,
+)

@@ -1,0 +1,196 @@
+"""Information-rate curves that sharpen as realisations stream in."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import param
+
+import engine
+from lessons.kit import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PINK,
+    Chart,
+    Demo,
+    Estimates,
+    Lesson,
+    Line,
+    Rule,
+    Steps,
+    controls,
+    numbers,
+    progress,
+)
+
+SNRS = tuple(range(-10, 11, 2))
+ALPHAS = tuple(step / 10 for step in range(11))
+THREE_SNRS = (-10, 0, 8)
+
+
+class Settings(param.Parameterized):
+    against = controls.menu("Plot against", {"SNR": "snr", "α": "alpha", "α, at three SNRs": "alpha-three"})
+    topology = controls.topology()
+    alpha = controls.alpha()
+    snr_db = controls.snr_db(0.0)
+    users = param.Integer(1, bounds=(1, 3), label="Users per cell K", doc="Each user sends ±1.")
+    size = controls.size(30, 8, 64)
+    realisations = controls.realisations(400, most=2000)
+    lattice = controls.menu("Rate of", {"The N × N lattice": "finite", "The infinite plane": "plane"})
+    seed = controls.Seed()
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The channels along one curve, and the layers that show their rates."""
+
+    x: tuple[float, ...]
+    channels: tuple[engine.Channel, ...]
+    measured: Estimates
+    gaussian: Line
+
+
+def _layers(name: str, suffix: str, colour: str, marker: str) -> tuple[Estimates, Line]:
+    return Estimates(f"sir_{name}", f"SIR{suffix}", colour, marker=marker), Line(
+        f"gaussian_{name}", f"Gaussian{suffix}", colour, "dashed"
+    )
+
+
+ONE = _layers("one", "", BLUE, "circle")
+THREE = [
+    _layers(str(snr_db), f", {snr_db} dB".replace("-", "−"), *style)
+    for snr_db, style in zip(
+        THREE_SNRS, [(GREEN, "triangle"), (BLUE, "circle"), (ORANGE, "square")], strict=True
+    )
+]
+upper = Line("upper", "upper bound (plane)", ORANGE, "dashdot")
+lower = Line("lower", "lower bound (plane)", GREEN, "dotted")
+ceiling = Line("ceiling", "input entropy", GREY, "dotted")
+marker = Rule("marker", "your setting", PINK, "dotted")
+rates = Chart(
+    "rates",
+    "Information rate",
+    "SNR (dB)",
+    "Bits per symbol",
+    (ceiling, marker, upper, lower, *ONE[::-1], *(layer for pair in THREE for layer in pair[::-1])),
+    y_span=(0, None),
+)
+
+
+def curves(against: str, topology: str, alpha: float, snr_db: float, users: int) -> tuple[Curve, ...]:
+    if against == "snr":
+        return (Curve(SNRS, tuple(engine.Channel(topology, alpha, each, users) for each in SNRS), *ONE),)
+    alphas = ALPHAS if alpha >= 0 else tuple(-each for each in reversed(ALPHAS))
+    chosen = [(snr_db, ONE)] if against == "alpha" else zip(THREE_SNRS, THREE, strict=True)
+    return tuple(
+        Curve(alphas, tuple(engine.Channel(topology, each, snr, users) for each in alphas), *layers)
+        for snr, layers in chosen
+    )
+
+
+def channel(topology: str, alpha: float, snr_db: float, users: int) -> engine.Channel:
+    return engine.Channel(topology, alpha, snr_db, users)
+
+
+def references(curves: tuple[Curve, ...], against: str, size: int, lattice: str) -> Steps:
+    x, entropy = curves[0].x, curves[0].channels[0].input_entropy
+    yield [
+        rates.axes(x_label="SNR (dB)" if against == "snr" else "Interference α"),
+        ceiling.points([x[0], x[-1]], [entropy] * 2),
+        *(
+            curve.gaussian.points(x, [_gaussian(each, size, lattice) for each in curve.channels])
+            for curve in curves
+        ),
+    ]
+
+
+def setting(channel: engine.Channel, against: str, size: int, lattice: str) -> Steps:
+    yield [
+        marker.at(channel.snr_db if against == "snr" else channel.alpha),
+        *numbers(
+            alpha=f"{channel.alpha:g}", snr_db=f"{channel.snr_db:g}", entropy=f"{channel.input_entropy:.3g}"
+        ),
+        *numbers(gaussian=f"{_gaussian(channel, size, lattice):.4f}"),
+    ]
+
+
+def measuring(curves: tuple[Curve, ...], size: int, realisations: int, lattice: str, seed: int) -> Steps:
+    channels = [each for curve in curves for each in curve.channels]
+    for estimates in engine.refine_rates(
+        channels, size, realisations, seed, edge_corrected=lattice == "plane"
+    ):
+        bits, errors = np.reshape(
+            [(each.bits, each.standard_error) for each in estimates], (len(curves), -1, 2)
+        ).transpose(2, 0, 1)
+        done = sum(each.realisations for each in estimates)
+        yield [
+            *(
+                curve.measured.points(curve.x, bits[index], errors[index])
+                for index, curve in enumerate(curves)
+            ),
+            progress(done, realisations * len(channels), f"all within ±{errors.max():.4f}"),
+            *numbers(unconverged=f"{sum(each.unconverged for each in estimates):,}", done=f"{done:,}"),
+        ]
+
+
+def one_point(channel: engine.Channel, size: int, realisations: int, lattice: str, seed: int) -> Steps:
+    for [estimate] in engine.refine_rates(
+        [channel], size, realisations, seed, edge_corrected=lattice == "plane"
+    ):
+        yield numbers(sir=f"{estimate.bits:.4f} ± {estimate.standard_error:.4f}")
+
+
+def bounds(curves: tuple[Curve, ...], seed: int) -> Steps:
+    curve, found = curves[0], []
+    if len(curves) > 1 or curve.channels[0].users > 1:
+        return
+    for each in curve.channels:
+        found.append(engine.strip_bounds(each, seed=seed))
+        x = curve.x[: len(found)]
+        yield [
+            lower.points(x, [each.lower for each in found], [each.lower_error for each in found]),
+            upper.points(x, [each.upper for each in found], [each.upper_error for each in found]),
+        ]
+
+
+def _gaussian(channel: engine.Channel, size: int, lattice: str) -> float:
+    return engine.gaussian_rate(channel, None if lattice == "plane" else size)
+
+
+def facts() -> dict[str, str]:
+    plain, cells = engine.Channel(alpha=0, snr_db=0), engine.Channel("hex", 0.5, 0)
+    return {
+        "bpsk": f"{engine.bpsk_rate(0):.4f}",
+        "awgn": f"{engine.gaussian_rate(plain):.1f}",
+        "plane": f"{engine.gaussian_rate(cells):.4f}",
+        "finite": f"{engine.gaussian_rate(cells, 30):.4f}",
+        "two_users": f"{engine.Channel(users=2).input_entropy:g}",
+        "three_levels": f"{np.log2(len(engine.Channel(users=2).levels)):.3f}",
+    }
+
+
+def code(channel: engine.Channel, size: int, realisations: int, lattice: str, seed: int) -> str:
+    return f"""import engine
+
+channel = engine.{channel}
+rate = engine.information_rate(channel, size={size}, realisations={realisations}, seed={seed}, edge_corrected={lattice == "plane"})
+print(f"{{rate.bits:.4f}} ± {{rate.standard_error:.4f}} bit")"""
+
+
+LESSON = Lesson(
+    __file__,
+    Settings,
+    demos={
+        "main": Demo(
+            ["alpha", "snr_db", "users", "size", "realisations", "topology", "against", "lattice", "seed"],
+            [rates],
+            progress=True,
+        )
+    },
+    streams=[references, setting],
+    studies=[measuring, one_point, bounds],
+    derived=[curves, channel],
+    code=code,
+    facts=facts,
+)

@@ -1,0 +1,128 @@
+"""Sessions over the real protocol, on a server in this process so that its memory can be searched."""
+
+import asyncio
+import gc
+import time
+from contextlib import asynccontextmanager
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from tornado.httpclient import HTTPClientError
+
+import engine
+from app import admission, runs
+from app.commands.serve import make_server
+from app.visit import Visit
+from app.wire import Wire
+from tests.support.students import Student
+
+
+@asynccontextmanager
+async def serving():
+    server = make_server(port=0, address="127.0.0.1")
+    server.start()
+    try:
+        yield f"http://127.0.0.1:{server.port}/"
+    finally:
+        server.stop()
+
+
+def with_server(scenario):
+    """Runs in a thread, because Playwright may own this one's event loop."""
+
+    async def run():
+        async with serving() as url:
+            await scenario(url)
+
+    def test():
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(asyncio.run, run()).result()
+
+    return test
+
+
+async def opened(url, lesson):
+    student = Student(url, lesson)
+    await student.open()
+    return student
+
+
+async def upload(student, name, content):
+    student.send(kind="upload", key="upload", files=[[name, len(content)]])
+    while "received" in (answer := await student.inbox.get()):
+        student.send(kind="upload", key="upload", piece=content[answer["received"] :][:50_000])
+    return answer
+
+
+@with_server
+async def test_values_are_checked_on_the_socket_too(url):
+    student = await opened(url, "prior")
+    await student.set(n1=100_000, J="0,3", h=[1], method=None, upload="x")
+    assert student.state["values"] == {"J": 0.3} and len(student.problems) == 4
+    student.send(kind="set", values="nonsense")
+    student.send(kind="more", stream="absent", request=1)
+    await student.set(n1=3)
+    assert "(3, 32)" in student.state["code"]
+
+
+@with_server
+async def test_only_the_streams_that_need_a_value_run_again(url):
+    student = await opened(url, "information-rate")
+    await student.set(snr_db=3)
+    assert set(student.state["restarted"]) == {"setting", "one_point"}
+
+
+@with_server
+async def test_an_upload_stays_in_its_own_session(url):
+    owner, other = await opened(url, "calibration"), await opened(url, "calibration")
+    await asyncio.gather(owner.finish(), other.finish())
+    cached = len(runs._finished)
+    content = engine.write_masks(engine.draw_masks(engine.IsingPrior(0.2, 0), (64, 64), 200, 1), "npz")
+    assert await upload(owner, "mine.npz", content) == {"kind": "upload", "done": True}
+    await owner.set()
+    await owner.finish()
+    assert "J" in owner.state["unused"] and len(runs._finished) == cached
+    await other.set()
+    assert other.state["unused"] == []
+
+    owner.send(kind="upload", key="upload", files=[["huge.npy", 10**10]])
+    assert "the limit is" in (await owner.inbox.get())["problem"]
+
+
+def test_a_full_server_says_that_it_is_busy(monkeypatch):
+    async def scenario(url):
+        first, _ = await opened(url, "llr"), await opened(url, "llr")
+        with pytest.raises(HTTPClientError) as refusal:
+            await opened(url, "llr")
+        assert refusal.value.code == 503 and b"busy" in refusal.value.response.body
+        first.close()
+        await asyncio.sleep(0.2)
+        await opened(url, "llr")
+
+    monkeypatch.setattr(admission, "MOST_SESSIONS", 2)
+    with_server(scenario)()
+
+
+@with_server
+async def test_sessions_closed_in_mid_run_are_collected_and_leave_the_cpu_idle(url):
+    def alive():
+        gc.collect()
+        return sum(type(each) in (Visit, Wire, runs.Run) for each in gc.get_objects())
+
+    before = alive()
+    for group in range(10):
+        students = await asyncio.gather(
+            *(opened(url, lesson) for lesson in ["estimation", "information-rate"] * 15)
+        )
+        await asyncio.gather(*(student.set(seed=100 + group) for student in students))
+        assert all(student.running for student in students)
+        for student in students:
+            student.close()
+    for _ in range(30):
+        await asyncio.sleep(0.5)
+        if alive() <= before:
+            break
+    assert alive() <= before
+    cpu = time.process_time()
+    await asyncio.sleep(1)
+    assert time.process_time() - cpu < 0.5

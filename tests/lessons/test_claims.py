@@ -1,0 +1,352 @@
+"""Every preset and every "try this" step does what its text says."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+import engine
+from lessons import COURSE, LESSONS
+from tests.support.results import Shown
+
+CLAIMS = {}
+
+
+def claim(slug, name, *studies):
+    def register(check):
+        CLAIMS[slug, name] = check, studies
+        return check
+
+    return register
+
+
+def offered(lesson):
+    return lesson.notes.presets | lesson.notes.steps
+
+
+@cache
+def shown_by(slug, name=None, *studies, **changes):
+    return Shown(slug, studies, **(offered(LESSONS[slug])[name].set if name else {}) | changes)
+
+
+def same_kind(shown):
+    assert shown.number("clusters") == pytest.approx(shown.number("pepper_clusters"), rel=0.25)
+
+
+# The prior.
+claim("prior", "pepper")(same_kind)
+
+
+@claim("prior", "blobs")
+def _(shown):
+    assert 5 < shown.number("share") < 95 and shown.number("clusters") < 8
+    assert shown_by("prior", "blobs", sweeps=300).number("share") < shown.number("share")
+
+
+@claim("prior", "ferkans")
+@claim("prior", "equilibrium")
+def _(shown):
+    assert shown.number("share") < 1
+
+
+@claim("prior", "uncoupled")
+def _(shown):
+    same_kind(shown)
+    assert shown.number("share") == pytest.approx(50, abs=5)
+
+
+@claim("prior", "coupled")
+def _(shown):
+    assert shown.number("clusters") < shown.number("pepper_clusters") / 2
+
+
+@claim("prior", "field")
+def _(shown):
+    assert shown.number("share") > 80
+
+
+# One antenna.
+@claim("llr", "weak")
+def _(shown):
+    assert shown.text("llr") == "−1.011" and shown.text("chance") == "0.267"
+
+
+@claim("llr", "fixed")
+def _(shown):
+    assert shown.number("llr") < shown_by("llr", "weak").number("llr")
+
+
+@claim("llr", "ambiguous")
+def _(shown):
+    assert shown.number("chance") == pytest.approx(0.5, abs=0.002)
+
+
+@claim("llr", "settle")
+def _(shown):
+    assert shown.number("together") > 0.99
+
+
+@claim("llr", "overrule")
+def _(shown):
+    assert shown.number("chance") > 0.9 and shown.number("together") < 0.5
+
+
+@claim("llr", "faint")
+def _(shown):
+    assert shown.number("chance") < 0.6
+
+
+# Cleaning.
+@claim("cleaning", "paint")
+def _(shown):
+    assert shown.number("area") == 0 and "painting" not in shown.lesson.unused(shown.state["region"])
+
+
+@claim("cleaning", "ferkans")
+def _(shown):
+    assert shown.number("wrong") == pytest.approx(shown.number("area"), abs=3)
+
+
+@claim("cleaning", "slow")
+def _(shown):
+    wrong, changes = shown.column("wrong"), shown.column("change")
+    assert abs(wrong[10] - wrong[-1]) < 1 and changes[20] > engine.BELIEF_TOLERANCE
+    assert not shown_by("cleaning", "slow", snr_db=10).column("change")[20] > engine.BELIEF_TOLERANCE
+
+
+@claim("cleaning", "uncoupled")
+def _(shown):
+    assert np.ptp(shown.column("wrong")) == 0 and shown.text("wrong") == shown.text("raw")
+    assert [shown.number(side) for side in ("above", "left", "right", "below")] == [0] * 4
+
+
+@claim("cleaning", "strong")
+def _(shown):
+    assert shown.number("raw") > 10 and shown.number("wrong") < shown.number("raw") / 3
+
+
+@claim("cleaning", "chain")
+def _(shown):
+    assert shown.numbers("verdict")[-1] == 0
+
+
+@claim("cleaning", "overconfident")
+def _(shown):
+    assert (
+        shown_by("cleaning", "overconfident", method="bp").numbers("verdict")[-1]
+        < shown.numbers("verdict")[-1] / 2
+    )
+
+
+# The critical coupling.
+@claim("critical", "critical")
+def _(shown):
+    assert np.array_equal(shown.column("plus", "bits"), shown.column("minus", "bits"))
+
+
+@claim("critical", "ferkans")
+def _(shown):
+    assert shown.number("plus") > 98 and shown.number("minus") < 2
+
+
+@claim("critical", "chain")
+@claim("critical", "below")
+def _(shown):
+    width = 8 if shown.state["n1"] > 1 else 30
+    assert abs(shown.number("plus") - 50) < width and abs(shown.number("minus") - 50) < width
+
+
+@claim("critical", "above")
+def _(shown):
+    assert shown.number("plus") > 90 and shown.number("minus") < 10
+
+
+@claim("critical", "detector", "detection_errors")
+def _(shown):
+    assert shown.column("biased")[shown.column("biased", "x") > engine.CRITICAL_COUPLING] == pytest.approx(
+        30, abs=3
+    )
+
+
+# Estimation.
+def loss_on_the_curve(shown, snr_db):
+    return shown.at("ising", snr_db) - shown_by("estimation", None, "curves").at("ising", snr_db)
+
+
+@claim("estimation", "independent", "curves")
+def _(shown):
+    assert np.all(shown.column("sparsity") - shown.column("known") < 3.5)
+
+
+@claim("estimation", "ferkans", "curves")
+def _(shown):
+    assert loss_on_the_curve(shown, -5) > 0.5
+
+
+@claim("estimation", "uncoupled")
+def _(shown):
+    assert shown.number("final") > shown_by("estimation").number("final") + 4
+
+
+@claim("estimation", "field")
+def _(shown):
+    assert shown.number("final") > shown_by("estimation").number("final") + 4
+
+
+@claim("estimation", "trusted", "curves")
+def _(shown):
+    assert loss_on_the_curve(shown, 0) > 2
+
+
+@claim("estimation", "learnt", "curves")
+def _(shown):
+    assert abs(loss_on_the_curve(shown, 0)) < 1 and shown.number("noise") == pytest.approx(1, abs=0.1)
+
+
+# Calibration.
+def error_of_the_coupling(shown):
+    return shown.numbers("fit_J")[1]
+
+
+@claim("calibration", "full")
+def _(shown):
+    assert error_of_the_coupling(shown) < 0.002
+
+
+@claim("calibration", "ordered")
+def _(shown):
+    assert shown.number("data_share") < 3
+    assert error_of_the_coupling(shown) > 3 * error_of_the_coupling(shown_by("calibration"))
+
+
+@claim("calibration", "few")
+def _(shown):
+    for key in "Jh":
+        value, error = shown.numbers(f"fit_{key}")
+        assert abs(value - shown.state[key]) < 3 * error
+
+
+@claim("calibration", "many")
+def _(shown):
+    assert 3 < error_of_the_coupling(shown_by("calibration", "few")) / error_of_the_coupling(shown) < 5.5
+
+
+@claim("calibration", "short", "tracking")
+def _(shown):
+    misses = shown.column("tracked_J") - shown.column("drifting_J")
+    assert abs(misses[120:170].mean()) < 0.01 and misses.std() > 0.01
+
+
+@claim("calibration", "long", "tracking")
+def _(shown):
+    assert abs(shown.column("tracked_J")[-1] - shown.column("drifting_J")[-1]) > 0.02
+    assert np.diff(shown.column("tracked_J")[50:]).std() < 0.001
+
+
+# The channel.
+@claim("channel", "isi")
+def _(shown):
+    assert shown.number("gbp") < shown.number("threshold") / 2
+
+
+@claim("channel", "small", "error_rates")
+def _(shown):
+    assert shown.column("snr_gbp") == pytest.approx(shown.column("snr_exact"), abs=0.5)
+
+
+@claim("channel", "none")
+def _(shown):
+    assert shown.number("threshold") == shown.number("bp") == shown.number("gbp") > 0
+
+
+@claim("channel", "quiet")
+def _(shown):
+    assert shown.number("gbp") == 0 and shown.number("threshold") > 10
+
+
+@claim("channel", "weak")
+def _(shown):
+    assert abs(shown.number("bp") - shown.number("gbp")) < 1
+
+
+@claim("channel", "strong")
+def _(shown):
+    usual = shown_by("channel")
+    assert shown.number("threshold") > usual.number("threshold") and shown.number("gbp") < usual.number("gbp")
+
+
+# Free energy.
+@claim("free-energy", "paper", "many_lattices")
+def _(shown):
+    assert shown.at("error_3", 9) > 0.003 and shown.at("error_4", 9) < shown.at("error_3", 9) / 10
+
+
+@claim("free-energy", "large", "many_lattices")
+def _(shown):
+    narrow, wide = (shown.at("above", size) - shown.at("mean", size) for size in (30, 5))
+    assert 4.5 < wide / narrow < 8 and abs(shown.at("yours", 30) - shown.at("mean", 30)) < 3 * narrow
+
+
+@claim("free-energy", "none", "many_lattices")
+def _(shown):
+    assert np.isnan(shown.column("error_3")).all() and np.isnan(shown.column("error_4")).all()
+
+
+@claim("free-energy", "hard", "many_lattices")
+def _(shown):
+    assert 3 * shown_by("free-energy", "large", "many_lattices").at("error_3", 9) < shown.at("error_3", 9) < 1
+
+
+# Information rates.
+def loss_to_gaussian(shown, curve):
+    return 1 - shown.column(f"sir_{curve}") / shown.column(f"gaussian_{curve}")
+
+
+@claim("information-rate", "figure-4", "measuring", "bounds")
+def _(shown):
+    for bound, sign in (("lower", 1), ("upper", -1)):
+        error = np.hypot(shown.column(bound, "error"), shown.column("sir_one", "error"))
+        assert np.all(sign * (shown.column("sir_one") - shown.column(bound)) > -3.5 * error)
+
+
+@claim("information-rate", "figure-5", "measuring")
+def _(shown):
+    assert np.abs(loss_to_gaussian(shown, -10)).max() < 0.01
+    assert loss_to_gaussian(shown, 0)[:6].max() < 0.035
+    assert shown.column("sir_8").min() > 0.97
+
+
+@claim("information-rate", "figure-6", "measuring")
+def _(shown):
+    assert loss_to_gaussian(shown, "one")[shown.column("sir_one", "x") == 4] == pytest.approx(0.03, abs=0.005)
+    assert shown.at("sir_one", 10) == pytest.approx(1, abs=0.003)
+
+
+@claim("information-rate", "bpsk", "one_point")
+def _(shown):
+    value, error = shown.numbers("sir")
+    assert abs(value - engine.bpsk_rate(0)) < 3 * error + 1e-4
+
+
+@claim("information-rate", "helps", "measuring")
+def _(shown):
+    assert abs(shown.at("sir_one", 0.2) - shown.at("sir_one", 0)) < 0.01
+    assert shown.at("sir_one", 1) > shown.at("sir_one", 0) + 0.3
+
+
+@claim("information-rate", "rough", "measuring")
+def _(shown):
+    assert shown.column("sir_one", "error").max() < 0.01
+
+
+@claim("information-rate", "users", "measuring")
+def _(shown):
+    assert shown.number("entropy") == 1.5 and shown.at("sir_one", 10) > 1
+
+
+@pytest.mark.parametrize(
+    ("slug", "name"), [(lesson.slug, name) for lesson in COURSE for name in offered(lesson)]
+)
+def test_it_does_what_its_text_says(slug, name):
+    check, studies = CLAIMS[slug, name]
+    check(shown_by(slug, name, *studies))

@@ -1,0 +1,135 @@
+"""What must hold for any lesson, including the next one."""
+
+import itertools
+import re
+
+import numpy as np
+import param
+import pytest
+
+from app import pages
+from app.values import check, linkable
+from lessons import COURSE, LESSONS, glossary
+from lessons.kit import Chart
+from lessons.kit.lesson import call
+from tests.support.results import Shown
+
+every_lesson = pytest.mark.parametrize("lesson", COURSE, ids=lambda lesson: lesson.slug)
+
+
+def html_of(lesson):
+    return pages.lesson_page(lesson, ()).body.decode()
+
+
+def first_steps(lesson, values, count=3):
+    state = lesson.state(values)
+    for stream in (*lesson.streams, *lesson.studies):
+        for step in itertools.islice(
+            filter(None, call(stream, state)), count if stream in lesson.streams else 1
+        ):
+            yield from step
+
+
+@every_lesson
+def test_it_has_all_its_parts(lesson):
+    notes = lesson.notes
+    assert notes.objectives and notes.summary and notes.presets and len(notes.steps) >= 3
+    assert not notes.presets.keys() & notes.steps.keys()
+    assert notes.teaching.prerequisites and notes.teaching.misconceptions and notes.teaching.assignments
+    assert all(f"::: {box}" in lesson.text for box in ("demo main", "example", "mistake", "fold"))
+    assert sorted(key for demo in lesson.demos.values() for key in demo.controls) == sorted(lesson.parameters)
+
+
+@every_lesson
+def test_its_questions_have_one_right_answer_and_a_number_from_the_engine(lesson):
+    questions, facts = lesson.notes.questions, lesson.facts()
+    numeric = [question for question in questions if question.tolerance]
+    assert len(questions) >= 3 and numeric
+    for question in questions:
+        assert sum(option.correct for option in question.options) == 1
+        assert len({option.feedback for option in question.options}) == len(question.options)
+    for question in numeric:
+        assert next(option.text for option in question.options if option.correct).strip("{}") in facts
+        values = sorted(float(pages.prose(lesson).plain(option.text)) for option in question.options)
+        assert np.diff(values).min() > 2 * question.tolerance and question.hint
+
+
+@every_lesson
+def test_its_presets_are_valid_links(lesson):
+    for preset in (lesson.notes.presets | lesson.notes.steps).values():
+        assert check(lesson, preset.set) == (preset.set, []) and preset.demo in lesson.demos
+
+
+@every_lesson
+def test_every_live_number_is_filled_and_every_update_has_a_target(lesson):
+    targets = {update.target for update in first_steps(lesson, {}, count=1000)}
+    wanted = {f"number:{name}" for name in re.findall(r'data-(?:number|query)="(\w+)"', html_of(lesson))}
+    assert wanted == {target for target in targets if target.startswith("number:")}
+    names = [figure.name for figure in lesson.figures]
+    names += [layer.name for figure in lesson.figures if isinstance(figure, Chart) for layer in figure.layers]
+    assert len(set(names)) == len(names)
+    assert {target.split(".")[0] for target in targets - wanted} <= {*names, "timeline", "progress"}
+
+
+@pytest.mark.parametrize("name", [*LESSONS, "glossary", "teach"])
+def test_every_formula_is_typeset_and_every_link_leads_somewhere(name):
+    html = html_of(LESSONS[name]) if name in LESSONS else pages.plain_page(name).body.decode()
+    text = re.sub(r"<(script|pre)\b.*?</\1>|<[^>]+>", "", html, flags=re.DOTALL)
+    assert not re.findall(r"\$|\\[a-zA-Z]+|\{\{|:::", text)
+    for page, term in re.findall(r'<a href="([\w-]+)(?:#([\w-]+))?"', html):
+        assert page in (*LESSONS, "glossary", "teach") and (not term or term in glossary.entries())
+
+
+def test_every_term_of_the_glossary_belongs_to_a_lesson():
+    assert {term for lesson in COURSE for term in lesson.notes.terms} == glossary.entries().keys()
+
+
+def corners(lesson):
+    """Each slider at each end and each menu's choices, then a seeded sample of the joint corners."""
+    ends = {
+        key: list(parameter.objects if isinstance(parameter, param.Selector) else parameter.bounds)
+        for key, parameter in linkable(lesson).items()
+        if not isinstance(parameter, param.String)
+    }
+    yield from ({key: value} for key, values in ends.items() for value in values)
+    random = np.random.default_rng(0)
+    yield from ({key: values[end] for key, values in ends.items()} for end in (0, -1))
+    yield from ({key: values[random.integers(len(values))] for key, values in ends.items()} for _ in range(8))
+
+
+@every_lesson
+def test_the_corners_of_the_sliders_give_finite_results(lesson):
+    for values in corners(lesson):
+        updates = []
+        try:
+            with np.errstate(over="raise", invalid="raise", divide="raise"):
+                updates.extend(first_steps(lesson, values))
+        except ValueError as refusal:
+            assert re.search("no finite fit|cannot tell J from h|exact posterior needs", str(refusal)), values
+        for update in updates:
+            assert not re.search(r"\b(nan|inf)\b", " ".join(update.content.get("texts", []))), (
+                values,
+                update,
+            )
+            assert not np.isinf(update.content.get("y", 0)).any(), (values, update)
+
+
+@every_lesson
+def test_its_python_reproduces_the_numbers_on_the_page(lesson, capsys):
+    menus = {key: list(each.objects) for key, each in lesson.parameters.items() if isinstance(each, param.Selector)}
+    small = {"realisations": 20} if "realisations" in lesson.parameters else {}
+    for values in [
+        {"seed": 5},
+        {"n1": 9, "n2": 14},
+        *({key: choice, "n1": 9} for key in menus for choice in menus[key][1:]),
+    ]:
+        shown = Shown(lesson.slug, ["one_point"], **values, **small)
+        exec(call(lesson.code, shown.state), {})
+        on_the_page = {
+            abs(each)
+            for name in shown.updates
+            if name.startswith("number:")
+            for each in shown.numbers(name[7:])
+        }
+        printed = [float(each) for each in re.findall(r"\d+\.\d+", capsys.readouterr().out)]
+        assert printed and set(printed) <= on_the_page, values

@@ -1,0 +1,91 @@
+"""A lesson in Chromium, seen and handled as a student would."""
+
+from urllib.parse import parse_qs, urlsplit
+
+import numpy as np
+
+LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 375, "height": 740}
+
+# The pixels of every plot, which Bokeh keeps in shadow roots.
+CANVASES = """(selector) => {
+  const within = (node) => [node.shadowRoot, ...node.children].filter(Boolean)
+    .flatMap((child) => child.tagName === "CANVAS" ? [child] : within(child));
+  return [...document.querySelectorAll(selector)].map((plot) => within(plot)[0]);
+}"""
+CELL_COLOURS = f"""([name, rows, columns]) => {{
+  const [canvas] = ({CANVASES})(`[data-name=${{name}}] .canvas`);
+  const {{data, width, height}} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+  const red = (row, column) => data[4 * (Math.floor((row + 0.5) * height / rows) * width + Math.floor((column + 0.5) * width / columns))];
+  return Array.from({{length: rows}}, (_, row) => Array.from({{length: columns}}, (_, column) => red(row, column)));
+}}"""
+PAINTED = """async () => {
+  for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
+}"""
+
+
+class LessonPage:
+    def __init__(self, browser, url, script="", **options):
+        self.url, self.faults = url, []
+        self.context = browser.new_context(**{"viewport": LAPTOP, "reduced_motion": "reduce"} | options)
+        self.context.set_default_timeout(30_000)
+        self.context.add_init_script(script)
+        self.page = self.context.new_page()
+        self.page.on("pageerror", lambda error: self.faults.append(error.stack))
+        self.page.on("request", self._check_origin)
+
+    def __getattr__(self, name):
+        return getattr(self.page, name)
+
+    def _check_origin(self, request):
+        own = urlsplit(request.frame.url if request.frame.url.startswith("http") else request.url).netloc
+        if (
+            request.url.startswith("http")
+            and not request.is_navigation_request()
+            and urlsplit(request.url).netloc not in (own, urlsplit(self.url).netloc)
+        ):
+            self.faults.append(f"a request left the origin: {request.url}")
+
+    def open(self, path, wait=True):
+        self.page.goto(path if "://" in path else self.url + path)
+        if wait:
+            self.page.wait_for_selector("#demo-main .stage figure.drawn")
+            self.settle()
+        return self
+
+    def settle(self, studies=False):
+        self.page.wait_for_selector("body[data-busy=false]" + "[data-streaming=false]" * studies)
+        self.page.evaluate(PAINTED)
+
+    def slide(self, key, value):
+        self.page.locator(f"input[type=range][name={key}]").fill(f"{value:g}")
+        self.settle()
+
+    def type_in(self, key, text):
+        box = self.page.locator(f"[data-key={key}] input[type=text]")
+        box.fill(text)
+        box.press("Enter")
+        self.settle()
+
+    def drawing(self, selector=".canvas"):
+        return self.page.evaluate(
+            f"(selector) => ({CANVASES})(selector).map((each) => each?.toDataURL())", selector
+        )
+
+    def mask(self, name, shape):
+        """The mask on the screen, read from the pixel in the middle of each cell."""
+        return (np.array(self.page.evaluate(CELL_COLOURS, [name, *shape])) > 128).astype(np.uint8)
+
+    def number(self, name):
+        return self.page.locator(f"[data-number={name}]").first.text_content()
+
+    def query(self):
+        self.page.wait_for_timeout(400)  # The address is written at most every 350 ms.
+        return {
+            key: values[-1]
+            for key, values in parse_qs(urlsplit(self.page.evaluate("location.href")).query).items()
+        }
+
+    def download(self, label):
+        with self.page.expect_download() as event:
+            self.page.get_by_text(label, exact=True).click()
+        return event.value.path().read_bytes()

@@ -1,0 +1,92 @@
+"""Real servers on loopback, for tests and benchmarks."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+BIN = Path(sys.executable).parent
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def fetch(url, **options):
+    """The response, whatever its status."""
+    try:
+        return urllib.request.urlopen(urllib.request.Request(url, **options), timeout=60)
+    except urllib.error.HTTPError as error:
+        return error
+
+
+def require(*names):
+    """The path of the first of these programs. A missing one fails the test; it is never a skip."""
+    found = [shutil.which(name, path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin") for name in names]
+    assert any(found), f"The tests need {names[0]} on PATH. Install it, or see docs/architecture.md."
+    return next(filter(None, found))
+
+
+class Server:
+    def __init__(self, command, url, probe="health", **options):
+        self.command, self.url, self.probe, self.options = (
+            [str(word) for word in command],
+            url,
+            probe,
+            options,
+        )
+
+    def start(self):
+        self.log = tempfile.TemporaryFile("w+")  # noqa: SIM115
+        self.process = subprocess.Popen(
+            self.command, stdout=self.log, stderr=subprocess.STDOUT, **self.options
+        )
+        deadline = time.monotonic() + 300
+        while self.process.poll() is None and time.monotonic() < deadline:
+            with suppress(OSError), fetch(self.url + self.probe) as response:
+                if response.status == 200:
+                    return self
+            time.sleep(0.05)
+        self.stop()
+        raise AssertionError(f"{self.command} did not start:\n{self.output()}")
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(20)
+
+    def output(self):
+        self.log.seek(0)
+        return self.log.read()
+
+    __enter__ = start
+
+    def __exit__(self, *_):
+        self.stop()
+
+
+def tutor(*flags, prefix="", **environment):
+    port = free_port()
+    command = [BIN / "lattice-tutor", "serve", "--port", port, "--prefix", prefix, *flags]
+    return Server(
+        command, f"http://127.0.0.1:{port}{prefix}/", env=os.environ | environment, cwd=tempfile.gettempdir()
+    )
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    path = os.environ.get("CHROMIUM") or require("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        # Names under .test stand for a course site and for a public host name.
+        yield playwright.chromium.launch(
+            executable_path=path, args=["--host-resolver-rules=MAP *.test 127.0.0.1"]
+        )
