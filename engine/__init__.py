@@ -1,7 +1,20 @@
 """The maths of Lattice Tutor. docs/engine.md describes every name below."""
 
+from engine.channels.bounds import strip_bounds
+from engine.channels.exact import exact_inference, exact_is_feasible
+from engine.channels.free_energy import sample_free_energies
+from engine.channels.gaussian import bpsk_rate, gaussian_rate
+from engine.channels.gbp import gbp
+from engine.channels.model import Channel
+from engine.channels.pairwise import pairwise_bp
+from engine.channels.rate import RateEstimate, information_rate, refine_rates
 from engine.visibility.calibration import PriorFit, fit_counts, fit_prior, log_pseudo_likelihood, track_prior
-from engine.visibility.estimation import ChannelEstimate, estimate_channel, estimate_with_mask, estimate_with_sparsity
+from engine.visibility.estimation import (
+    ChannelEstimate,
+    estimate_channel,
+    estimate_with_mask,
+    estimate_with_sparsity,
+)
 from engine.visibility.evidence import antenna_llr, draw_energies, energy_density
 from engine.visibility.exact import EXACT_SIDE, exact_mask_posterior
 from engine.visibility.inference import TOLERANCE as BELIEF_TOLERANCE
@@ -22,3 +35,57 @@ from engine.visibility.theory import (
     onsager_log_z,
     yang_magnetisation,
 )
+
+__all__ = [
+    "BELIEF_TOLERANCE",
+    "BETHE_CRITICAL_COUPLING",
+    "CRITICAL_COUPLING",
+    "EXACT_SIDE",
+    "MEAN_FIELD_CRITICAL_COUPLING",
+    "UPLOAD_LIMIT",
+    "Channel",
+    "ChannelEstimate",
+    "IsingPrior",
+    "Observation",
+    "PriorFit",
+    "RateEstimate",
+    "antenna_llr",
+    "bethe_magnetisation",
+    "bpsk_rate",
+    "count_patterns",
+    "draw_energies",
+    "draw_masks",
+    "draw_observation",
+    "energy_density",
+    "estimate_channel",
+    "estimate_with_mask",
+    "estimate_with_sparsity",
+    "exact_inference",
+    "exact_is_feasible",
+    "exact_mask_posterior",
+    "final_beliefs",
+    "fit_counts",
+    "fit_prior",
+    "gaussian_rate",
+    "gbp",
+    "infer_mask",
+    "information_rate",
+    "log_pseudo_likelihood",
+    "make_region",
+    "mask_statistics",
+    "mean_field_magnetisation",
+    "nmse_db",
+    "onsager_log_z",
+    "pairwise_bp",
+    "read_masks",
+    "refine_rates",
+    "sample_free_energies",
+    "sample_prior",
+    "scatter_masks",
+    "stream_inference",
+    "stream_prior",
+    "strip_bounds",
+    "track_prior",
+    "write_masks",
+    "yang_magnetisation",
+]

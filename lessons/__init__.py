@@ -13,6 +13,11 @@ CONTENTS = {
         "estimation",
         "calibration",
     ],
+    "Two-dimensional channels": [
+        "channel",
+        "free_energy",
+        "information_rate",
+    ],
 }
 
 

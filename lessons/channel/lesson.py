@@ -1,5 +1,7 @@
 """Bits go through a 2-D channel, and generalised BP recovers them."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import param
 from numpy.typing import NDArray
@@ -27,15 +29,19 @@ from lessons.kit import (
     timeline,
 )
 
+Floats = NDArray[np.float64]
+
 SNRS = np.arange(-4, 13, 2)
 BITS_PER_POINT = 12_000
+LONGEST_STUDIED_SIDE = 64  # Beyond this the error rates no longer depend on the size.
+EXACT_WORK = 4**8 * 8**2  # That of an 8 × 8 lattice, which still follows the finger.
 
 
 class Settings(param.Parameterized):
     snr_db = controls.snr_db(5.0)
     alpha = controls.alpha()
-    n1 = controls.rows(24, longest=128)
-    n2 = controls.columns(24, longest=128)
+    n1 = controls.rows(24)
+    n2 = controls.columns(24)
     sweeps = controls.sweeps(5, most=12)
     topology = controls.topology()
     seed = controls.Seed()
@@ -74,56 +80,54 @@ rates = Chart(
 )
 
 
-def detect(
-    channel: engine.Channel, received: NDArray[np.float64], sweeps: int
-) -> tuple[dict[str, NDArray[np.float64]], bool]:
-    """Each detector's soft decisions after every sweep, and whether GBP converged."""
-    result = engine.gbp(channel, received, max_sweeps=sweeps)
-    histories = {
-        "threshold": received[None],
-        "bp": engine.pairwise_bp(channel, received, sweeps).history,
-        "gbp": result.history,
-    }
-    if received.size <= 100 and engine.exact_is_feasible(
-        channel, (len(received), len(received.T)), means=True
-    ):
-        histories["exact"] = engine.exact_inference(channel, received).means[None]
-    # A detector that has finished keeps its last answer.
-    frames = np.arange(sweeps + 1)
-    return {
-        name: history.take(frames, axis=0, mode="clip") for name, history in histories.items()
-    }, result.converged
+def detect(channel: engine.Channel, received: Floats, sweeps: int) -> Iterator[tuple[str, Floats, bool]]:
+    """Each detector's name, its soft decisions after every sweep, and whether it has converged."""
+
+    def held(history: Floats) -> Floats:
+        """A detector that has finished keeps its last answer."""
+        return history.take(np.arange(sweeps + 1), axis=0, mode="clip")
+
+    yield "threshold", held(received[None]), True
+    generalised = engine.gbp(channel, received, max_sweeps=sweeps)
+    yield "gbp", held(generalised.history), generalised.converged
+    plain = engine.pairwise_bp(channel, received, sweeps)
+    yield "bp", plain.history, plain.converged
+    if 4 ** min(received.shape) * received.size <= EXACT_WORK:
+        yield "exact", held(engine.exact_inference(channel, received).means[None]), True
 
 
 def one_lattice(
     topology: str, alpha: float, snr_db: float, n1: int, n2: int, sweeps: int, seed: int
 ) -> Steps:
     channel = engine.Channel(topology, alpha, snr_db)
-    transmission = channel.transmit((n1, n2), seed)
-    histories, converged = detect(channel, transmission.received, sweeps)
-    mistakes = {name: (history > 0) != (transmission.sent > 0) for name, history in histories.items()}
-    shares = {name: wrong.mean(axis=(1, 2)) for name, wrong in mistakes.items()}
-    texts = {name: [percent(share) for share in each] for name, each in shares.items()}
-    yield [
-        timeline(sweeps + 1),
-        sent_picture.frames(transmission.sent > 0),
-        received_picture.frames(transmission.received),
-        belief.frames((1 + histories["gbp"]) / 2),
-        belief.crosses(mistakes["gbp"]),
-        *(BY_SWEEP[name].per_frame(100 * each) for name, each in shares.items()),
-        *numbers(**({"exact": "out of reach at this size"} | texts)),
-        *numbers(verdict=f"By sweep {sweeps}, GBP has {'converged' if converged else 'not yet converged'}."),
-    ]
+    use = channel.transmit((n1, n2), seed)
+    yield [timeline(sweeps + 1), sent_picture.frames(use.sent > 0), received_picture.frames(use.received)]
+    for name, history, converged in detect(channel, use.received, sweeps):
+        mistakes = (history > 0) != (use.sent > 0)
+        shares = mistakes.mean(axis=(1, 2))
+        step = [
+            BY_SWEEP[name].per_frame(100 * shares),
+            *numbers(**{name: [percent(each) for each in shares]}),
+        ]
+        if name == "gbp":
+            step += [belief.frames((1 + history) / 2), belief.crosses(mistakes)]
+            step += numbers(
+                verdict=f"By sweep {sweeps}, GBP has {'converged' if converged else 'not yet converged'}."
+            )
+        yield step
+    if name != "exact":
+        yield numbers(exact="out of reach at this size")
 
 
 def error_rates(topology: str, alpha: float, n1: int, n2: int, sweeps: int, seed: int) -> Steps:
+    shape = min(n1, LONGEST_STUDIED_SIDE), min(n2, LONGEST_STUDIED_SIDE)
     wrong: dict[str, list[float]] = {}
-    for draw in range(int(np.clip(BITS_PER_POINT // (n1 * n2), 2, 50))):
+    for draw in range(int(np.clip(BITS_PER_POINT // np.prod(shape), 3, 40))):
         for snr_db in SNRS:
             channel = engine.Channel(topology, alpha, float(snr_db))
-            transmission = channel.transmit((n1, n2), 100 * seed + draw)
-            for name, history in detect(channel, transmission.received, sweeps)[0].items():
-                wrong.setdefault(name, []).append(100 * np.mean((history[-1] > 0) != (transmission.sent > 0)))
+            use = channel.transmit(shape, 100 * seed + draw)
+            for name, history, _ in detect(channel, use.received, sweeps):
+                wrong.setdefault(name, []).append(100 * np.mean((history[-1] > 0) != (use.sent > 0)))
             yield []
         yield [
             BY_SNR[name].points(SNRS, *mean_and_error(np.reshape(each, (-1, len(SNRS)))))

@@ -35,7 +35,7 @@ class Settings(param.Parameterized):
     alpha = controls.alpha()
     snr_db = controls.snr_db(0.0)
     users = param.Integer(1, bounds=(1, 3), label="Users per cell K", doc="Each user sends ±1.")
-    size = controls.size(30, 8, 64)
+    size = controls.size(30, 8, 40)
     realisations = controls.realisations(400, most=2000)
     lattice = controls.menu("Rate of", {"The N × N lattice": "finite", "The infinite plane": "plane"})
     seed = controls.Seed()
@@ -129,7 +129,11 @@ def measuring(curves: tuple[Curve, ...], size: int, realisations: int, lattice: 
                 curve.measured.points(curve.x, bits[index], errors[index])
                 for index, curve in enumerate(curves)
             ),
-            progress(done, realisations * len(channels), f"all within ±{errors.max():.4f}"),
+            progress(
+                done,
+                realisations * len(channels),
+                "starting" if np.isnan(errors).any() else f"all within ±{errors.max():.4f}",
+            ),
             *numbers(unconverged=f"{sum(each.unconverged for each in estimates):,}", done=f"{done:,}"),
         ]
 
@@ -138,7 +142,8 @@ def one_point(channel: engine.Channel, size: int, realisations: int, lattice: st
     for [estimate] in engine.refine_rates(
         [channel], size, realisations, seed, edge_corrected=lattice == "plane"
     ):
-        yield numbers(sir=f"{estimate.bits:.4f} ± {estimate.standard_error:.4f}")
+        has_error = estimate.realisations > 1
+        yield numbers(sir=f"{estimate.bits:.4f} ± {estimate.standard_error:.4f}") if has_error else []
 
 
 def bounds(curves: tuple[Curve, ...], seed: int) -> Steps:

@@ -35,7 +35,17 @@ def conventional():
     port = servers.free_port()
     script = Path(__file__).with_name("conventional_page.py")
     origin = f"127.0.0.1:{port}"
-    command = [servers.BIN / "panel", "serve", script, "--address", "127.0.0.1", "--port", port, "--allow-websocket-origin", origin]
+    command = [
+        servers.BIN / "panel",
+        "serve",
+        script,
+        "--address",
+        "127.0.0.1",
+        "--port",
+        port,
+        "--allow-websocket-origin",
+        origin,
+    ]
     return servers.Server(command, f"http://{origin}/", probe="conventional_page")
 
 
@@ -51,13 +61,17 @@ class ConventionalStudent(BokehClient):
 
     def slide(self, value):
         change = {"kind": "ModelChanged", "model": {"id": self.slider}, "new": value}
-        self.write("PATCH-DOC", {"events": [change | {"attr": "value"}, change | {"attr": "value_throttled"}]})
+        self.write(
+            "PATCH-DOC", {"events": [change | {"attr": "value"}, change | {"attr": "value_throttled"}]}
+        )
 
     async def _count_frames(self):
         with suppress(ConnectionError):
             while True:
                 _, content, _ = await self.read()
-                self.frames += any(event["kind"] == "ColumnDataChanged" for event in content.get("events", []))
+                self.frames += any(
+                    event["kind"] == "ColumnDataChanged" for event in content.get("events", [])
+                )
 
 
 def cpu_seconds(server):
@@ -95,12 +109,16 @@ async def lecture_hall(server):
 
     rounds_before = sum(student.batches for student in students[-5:])
     outcomes = await asyncio.gather(*map(study, students), return_exceptions=True)
-    failed = sum(bool(outcome or student.problems) for outcome, student in zip(outcomes, students, strict=True))
+    failed = sum(
+        bool(outcome or student.problems) for outcome, student in zip(outcomes, students, strict=True)
+    )
     median, most, worst = 1000 * np.percentile(waits, [50, 95, 100])
     measured = f"95 % within {most:.0f} ms (median {median:.0f}, worst {worst:.0f}); {failed} failed"
     report("200 students, a slider every 5 s", measured, "250 ms; none fails", most <= 250 and not failed)
     rounds = sum(student.batches for student in students[-5:]) - rounds_before
-    report("meanwhile, messages to each of the 5 on information rates", f"{rounds / 5 / SECONDS:.1f} a second")
+    report(
+        "meanwhile, messages to each of the 5 on information rates", f"{rounds / 5 / SECONDS:.1f} a second"
+    )
     each = (megabytes(server) - before) / len(students)
     report("memory per open session", f"{each:.2f} MB", "10 MB", each <= 10)
     for student in students:
@@ -113,14 +131,26 @@ async def stampede(server):
         client = AsyncHTTPClient()
         page = (await client.fetch(f"{server.url}prior?seed=7")).body.decode()
         wanted = {*re.findall(r'(?:src|href)="((?:assets|plots)/[^"]+)"', page)}
-        await asyncio.gather(*(client.fetch(server.url + path, decompress_response=False, headers={"Accept-Encoding": "gzip"}) for path in wanted))
+        await asyncio.gather(
+            *(
+                client.fetch(
+                    server.url + path, decompress_response=False, headers={"Accept-Encoding": "gzip"}
+                )
+                for path in wanted
+            )
+        )
         await student.open()
 
     students = [Student(server.url, "prior") for _ in range(60)]
     start = time.perf_counter()
     await asyncio.gather(*map(arrive, students))
     seconds = time.perf_counter() - start
-    report("60 students open one link in a second, with empty caches", f"all have frames after {seconds:.1f} s", "10 s", seconds <= 10)
+    report(
+        "60 students open one link in a second, with empty caches",
+        f"all have frames after {seconds:.1f} s",
+        "10 s",
+        seconds <= 10,
+    )
     for student in students:
         student.close()
 
@@ -129,12 +159,19 @@ async def turnover(server):
     sizes = []
     for _ in range(6):
         for _ in range(10):
-            for student in await open_all(server.url, [*SLIDERS, *SLIDERS, "prior", "prior", "llr", "information-rate"]):
+            for student in await open_all(
+                server.url, [*SLIDERS, *SLIDERS, "prior", "prior", "llr", "information-rate"]
+            ):
                 student.close()
         await asyncio.sleep(8)  # Panel collects garbage five seconds after the last session ends.
         sizes.append(megabytes(server))
     growth = sizes[-1] - sizes[0]
-    report("memory over 1,000 sessions opened and closed", f"{sizes[0]:.0f} MB, then {sizes[-1]:.0f} MB", "flat (under 2 %)", growth < 0.02 * sizes[0])
+    report(
+        "memory over 1,000 sessions opened and closed",
+        f"{sizes[0]:.0f} MB, then {sizes[-1]:.0f} MB",
+        "flat (under 2 %)",
+        growth < 0.02 * sizes[0],
+    )
 
 
 async def against_conventional(ours, theirs):
@@ -143,7 +180,9 @@ async def against_conventional(ours, theirs):
     await asyncio.gather(*(student.open(theirs.url) for student in crowd))
     their_opening, start = time.perf_counter() - start, time.perf_counter()
     students = await open_all(ours.url, ["prior"] * 30)
-    report("30 students open a page", f"{time.perf_counter() - start:.2f} s; conventional {their_opening:.1f} s")
+    report(
+        "30 students open a page", f"{time.perf_counter() - start:.2f} s; conventional {their_opening:.1f} s"
+    )
 
     crowd[0].slide(0.3)  # Compiles its kernel.
     await asyncio.sleep(6)
@@ -160,8 +199,13 @@ async def against_conventional(ours, theirs):
         await asyncio.gather(*(student.set(**any_value(SLIDERS["prior"])) for student in students))
         await asyncio.gather(*(student.finish() for student in students))
     seconds, our_cost = (time.perf_counter() - start) / moves, (cpu_seconds(ours) - cpu) / (moves * 30 * 81)
-    report("30 students move a slider at once", f"all 81 frames in {seconds:.2f} s; conventional {frames / 30 / 8:.1f} frames a second")
-    measured = f"{1000 * our_cost:.3f} ms; conventional {1000 * their_cost:.1f} ms; 1/{their_cost / our_cost:.0f}"
+    report(
+        "30 students move a slider at once",
+        f"all 81 frames in {seconds:.2f} s; conventional {frames / 30 / 8:.1f} frames a second",
+    )
+    measured = (
+        f"{1000 * our_cost:.3f} ms; conventional {1000 * their_cost:.1f} ms; 1/{their_cost / our_cost:.0f}"
+    )
     report("server CPU per frame", measured, "1/50", their_cost >= 50 * our_cost)
     for student in students:
         student.close()

@@ -116,7 +116,9 @@ def test_the_corners_of_the_sliders_give_finite_results(lesson):
 
 @every_lesson
 def test_its_python_reproduces_the_numbers_on_the_page(lesson, capsys):
-    menus = {key: list(each.objects) for key, each in lesson.parameters.items() if isinstance(each, param.Selector)}
+    menus = {
+        key: list(each.objects) for key, each in lesson.parameters.items() if isinstance(each, param.Selector)
+    }
     small = {"realisations": 20} if "realisations" in lesson.parameters else {}
     for values in [
         {"seed": 5},

@@ -1,0 +1,65 @@
+"""Random lattices. Realisation k depends on the seed and on k alone, so work can be split in any way."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.compiling import kernel
+
+Floats = NDArray[np.float64]
+
+_GOLDEN_STEP = np.uint64(0x9E3779B97F4A7C15)
+
+
+def draw(users: int, shape: tuple[int, int], seed: int, realisations: range) -> tuple[Floats, Floats]:
+    """Symbols and unit Gaussian noise, each of shape (realisations, N1, N2)."""
+    key = np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]
+    sent, noise = np.empty((2, len(realisations), shape[0] * shape[1]))
+    _fill_random(key, np.array(realisations, np.uint64), users, sent, noise)
+    return sent.reshape(-1, *shape), noise.reshape(-1, *shape)
+
+
+def interfere(lattices: Floats, neighbours: NDArray[np.int64], alpha: float) -> Floats:
+    """S applied to each lattice of a stack (count, N1, N2). S is symmetric, so this is Sᵀ too."""
+    mixed = np.array(lattices, np.float64, order="C")
+    _add_leaks(mixed.copy(), neighbours, alpha, mixed)
+    return mixed
+
+
+@kernel()
+def _scramble(word: np.uint64) -> np.uint64:
+    """The output function of SplitMix64."""
+    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return word ^ (word >> np.uint64(31))
+
+
+@kernel()
+def _fill_random(
+    key: np.uint64, numbers: NDArray[np.uint64], users: int, sent: Floats, noise: Floats
+) -> None:
+    for lattice in range(len(numbers)):
+        counter = _scramble(key + numbers[lattice] * _GOLDEN_STEP)
+        for site in range(sent.shape[1]):
+            first = _scramble(counter + _GOLDEN_STEP)
+            counter += _GOLDEN_STEP + _GOLDEN_STEP
+            second = _scramble(counter)
+            # Box-Muller takes the top 53 bits of each word, which leaves the low bits for the users.
+            radius = math.sqrt(-2 * math.log(1 - (first >> np.uint64(11)) * 2.0**-53))
+            noise[lattice, site] = radius * math.cos(2 * math.pi * (second >> np.uint64(11)) * 2.0**-53)
+            symbol = 0.0
+            for user in range(users):
+                symbol += 2.0 * ((first >> np.uint64(user)) & np.uint64(1)) - 1.0
+            sent[lattice, site] = symbol
+
+
+@kernel()
+def _add_leaks(lattices: Floats, neighbours: NDArray[np.int64], alpha: float, mixed: Floats) -> None:
+    count, rows, columns = lattices.shape
+    for lattice in range(count):
+        for neighbour in range(len(neighbours)):
+            down, right = neighbours[neighbour, 0], neighbours[neighbour, 1]
+            for row in range(max(0, -down), min(rows, rows - down)):
+                for column in range(max(0, -right), min(columns, columns - right)):
+                    mixed[lattice, row, column] += alpha * lattices[lattice, row + down, column + right]

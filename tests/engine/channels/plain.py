@@ -1,0 +1,121 @@
+"""Channel inference the plain way, in NumPy: the tests' independent answer and the benchmarks' rival."""
+
+import itertools
+
+import numpy as np
+from scipy.signal import correlate2d
+from scipy.special import logsumexp
+
+
+def matrix(channel, shape):
+    units = np.eye(shape[0] * shape[1]).reshape(-1, *shape)
+    return np.array([correlate2d(unit, channel.stencil, mode="same").ravel() for unit in units]).T
+
+
+def enumerate_all(channel, received):
+    """ln p(y) and the posterior means, over every input."""
+    states = np.array(list(itertools.product(range(channel.users + 1), repeat=received.size)))
+    symbols = channel.levels[states]
+    misfit = np.square(received.ravel() - symbols @ matrix(channel, received.shape).T).sum(axis=1)
+    logs = np.log(channel.prior)[states].sum(axis=1) - misfit / (2 * channel.noise_variance)
+    total = logsumexp(logs)
+    means = (np.exp(logs - total) @ symbols).reshape(received.shape)
+    return total - received.size / 2 * np.log(2 * np.pi * channel.noise_variance), means
+
+
+def _constant(channel, received):
+    return -received.size * np.log(2 * np.sqrt(2 * np.pi * channel.noise_variance))
+
+
+def eliminate(channel, received):
+    """ln p(y) for one user by variable elimination in reading order, with one array axis for each live site."""
+    live, table, log_z = [], np.ones(()), 0.0
+    taps = [(row - 1, column - 1, gain) for (row, column), gain in np.ndenumerate(channel.stencil) if gain]
+    hears = {
+        (row, column): [
+            ((row + down, column + right), gain)
+            for down, right, gain in taps
+            if 0 <= row + down < len(received) and 0 <= column + right < len(received.T)
+        ]
+        for row, column in np.ndindex(received.shape)
+    }
+    last_use = {site: sample for sample, sites in hears.items() for site, _ in sites}
+    for sample, sites in hears.items():
+        for site in (site for site, _ in sites if site not in live):
+            live, table = [site, *live], table[None]
+        mean = sum(
+            gain * np.reshape([-1.0, 1.0], [2 if each == site else 1 for each in live])
+            for site, gain in sites
+        )
+        table = table * np.exp(-((received[sample] - mean) ** 2) / (2 * channel.noise_variance))
+        for site in [site for site in live if last_use[site] == sample]:
+            table = np.add(*np.moveaxis(table, live.index(site), 0))
+            live.remove(site)
+        total = table.sum()
+        table, log_z = table / total, log_z + np.log(total)
+    return log_z + _constant(channel, received)
+
+
+def _window_factors(channel, received):
+    """Logs of each window's own factor, as [strip, window, state]. A state is three columns of three bits."""
+    rows, columns = received.shape
+    bits = np.array(list(itertools.product((-1.0, 1.0), repeat=9))).reshape(512, 3, 3).transpose(0, 2, 1)
+    framed = np.pad(bits, ((0, 0), (1, 1), (1, 1)))
+    means = np.array(
+        [
+            [
+                (framed[:, row : row + 3, column : column + 3] * channel.stencil).sum(axis=(1, 2))
+                for column in range(3)
+            ]
+            for row in range(3)
+        ]
+    )
+    row, column = np.indices(received.shape)
+    strip, window = np.clip(row - 1, 0, rows - 3), np.clip(column - 1, 0, columns - 3)
+    terms = -np.square(received[..., None] - means[row - strip, column - window]) / (
+        2 * channel.noise_variance
+    )
+    terms = np.add.reduceat(terms, [0, *range(2, rows - 1)], axis=0)
+    return np.add.reduceat(terms, [0, *range(2, columns - 1)], axis=1)
+
+
+def _chain(potentials):
+    """ln Z and the beliefs of a chain of potentials [window, left, middle, right]."""
+    forward, backward, log_z = [np.ones(potentials.shape[1:3])], [np.ones(potentials.shape[2:])], 0.0
+    for potential, mirrored in zip(potentials, potentials[::-1], strict=True):
+        ahead, behind = (
+            np.einsum("ab,abc->bc", forward[-1], potential),
+            np.einsum("abc,bc->ab", mirrored, backward[-1]),
+        )
+        log_z += np.log(ahead.sum())
+        forward.append(ahead / ahead.sum())
+        backward.append(behind / behind.sum())
+    beliefs = np.array(forward[:-1])[..., None] * potentials * np.array(backward[-2::-1])[:, None]
+    return log_z, beliefs / beliefs.sum(axis=(1, 2, 3), keepdims=True)
+
+
+def strip_gbp(channel, received, sweeps):
+    """ln p(y) for one user by 3×3 windows and the strip schedule, in plain numbers: for a moderate SNR."""
+    factors = np.exp(_window_factors(channel, received)).reshape(len(received) - 2, -1, 8, 8, 8)
+    strips, windows = factors.shape[:2]
+    down, up = np.ones((2, strips, windows, 4, 4, 4))
+    upper, lower = (np.ix_(*[rows] * 3) for rows in (np.arange(8) // 2, np.arange(8) % 4))
+
+    def solve(strip):
+        return _chain(factors[strip] * down[strip][:, *upper] * up[strip][:, *lower])
+
+    def chain_of(blocks):
+        blocks[1:] /= blocks[1:].sum(axis=3, keepdims=True)
+        return blocks
+
+    for _ in range(sweeps):
+        for strip in range(strips - 1):
+            down[strip + 1] = (
+                chain_of(solve(strip)[1].reshape(-1, 2, 4, 2, 4, 2, 4).sum(axis=(1, 3, 5))) / up[strip]
+            )
+        for strip in range(strips - 1, 0, -1):
+            up[strip - 1] = (
+                chain_of(solve(strip)[1].reshape(-1, 4, 2, 4, 2, 4, 2).sum(axis=(2, 4, 6))) / down[strip]
+            )
+    overlaps = sum(_chain(down[strip + 1] * up[strip])[0] for strip in range(strips - 1))
+    return sum(solve(strip)[0] for strip in range(strips)) - overlaps + _constant(channel, received)
