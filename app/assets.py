@@ -21,8 +21,7 @@ LIBRARIES = {
     "vendor/bokeh-widgets.js": _BOKEH / "bokeh-widgets.min.js",
     "vendor/bokeh-tables.js": _BOKEH / "bokeh-tables.min.js",
     "vendor/panel.js": _PANEL / "panel.min.js",
-    "vendor/es-module-shims.js": _PANEL
-    / "bundled/reactiveesm/es-module-shims@^1.10.0/dist/es-module-shims.min.js",
+    "vendor/es-module-shims.js": _PANEL / "bundled/reactiveesm/es-module-shims@^1.10.0/dist/es-module-shims.min.js",
 }
 CONTENT_TYPES = {
     ".js": "text/javascript; charset=utf-8",
@@ -31,9 +30,7 @@ CONTENT_TYPES = {
     ".woff2": "font/woff2",
 }
 FILES = LIBRARIES | {
-    path.relative_to(STATIC).as_posix(): path
-    for path in sorted(STATIC.rglob("*"))
-    if path.suffix in CONTENT_TYPES
+    path.relative_to(STATIC).as_posix(): path for path in sorted(STATIC.rglob("*")) if path.suffix in CONTENT_TYPES
 }
 
 

@@ -52,9 +52,7 @@ def build_parser() -> argparse.ArgumentParser:
     sir = command("sir", "estimate symmetric information rates")
     sir.add_argument("--topology", default="hex", help="hex (the default) or isi")
     for flag, meaning in (("--alpha", "interference; default: 0.5"), ("--snr-db", "default: 0")):
-        sir.add_argument(
-            flag, type=number_list, nargs="+", action="extend", help=f"one or more values; {meaning}"
-        )
+        sir.add_argument(flag, type=number_list, nargs="+", action="extend", help=f"one or more values; {meaning}")
     sir.add_argument("--users", type=whole_number, default=1, help="users per cell, 1 to 3; default: 1")
     sir.add_argument("--size", type=whole_number, default=30, help="side of the lattice; default: 30")
     sir.add_argument("--edge-corrected", action="store_true", help="give the rate of the infinite plane")
@@ -67,9 +65,7 @@ def build_parser() -> argparse.ArgumentParser:
         each.add_argument("--seed", type=whole_number, default=1, help="default: 1")
 
     calibrate = command("calibrate", "fit J and h to masks")
-    calibrate.add_argument(
-        "files", metavar="FILE", type=Path, nargs="+", help=".npy, .npz, .mat, PNG or text"
-    )
+    calibrate.add_argument("files", metavar="FILE", type=Path, nargs="+", help=".npy, .npz, .mat, PNG or text")
 
     for each in (sir, calibrate):
         each.add_argument("--json", dest="as_json", action="store_true", help="print JSON")

@@ -57,9 +57,7 @@ class Feed:
                 batch = await self._next_batch(run)
                 if batch and run is self._run:
                     self._run = None if batch.done else run
-                    self._send(
-                        {"kind": "batch", "stream": self.name, "request": self._request, **vars(batch)}
-                    )
+                    self._send({"kind": "batch", "stream": self.name, "request": self._request, **vars(batch)})
         finally:
             self._pump = None
 

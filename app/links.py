@@ -9,11 +9,7 @@ from lessons.kit import Lesson
 
 PARTS = ("demo", "text", "questions")
 YES, NO = ("1", "true", "yes"), ("", "0", "false", "no")
-TRACKING = (
-    "utm_",
-    "fbclid",
-    "gclid",
-)  # Added to links by mail and social sites, not by whoever made the link.
+TRACKING = ("utm_", "fbclid", "gclid")  # Added to links by mail and social sites, not by whoever made the link.
 
 
 @dataclass(frozen=True)
@@ -27,9 +23,7 @@ class Link:
     @classmethod
     def read(cls, lesson: Lesson, query: Mapping[str, str]) -> Self:
         given = {key: text for key, text in query.items() if not key.startswith(TRACKING)}
-        layout = {
-            key.lower(): given.pop(key) for key in list(given) if key.lower() in ("embed", "parts", "hide")
-        }
+        layout = {key.lower(): given.pop(key) for key in list(given) if key.lower() in ("embed", "parts", "hide")}
         good, problems = check(lesson, given)
 
         embed = layout.get("embed", "").strip().lower()
@@ -38,16 +32,12 @@ class Link:
 
         parts = _names(layout.get("parts", "").lower())
         problems += [
-            f"There is no part {quoted(part)}. The parts are {', '.join(PARTS)}."
-            for part in parts
-            if part not in PARTS
+            f"There is no part {quoted(part)}. The parts are {', '.join(PARTS)}." for part in parts if part not in PARTS
         ]
         chosen = [part for part in PARTS if part in parts] or (["demo"] if embed in YES else list(PARTS))
 
         hide = {name: find_key(lesson, name) for name in _names(layout.get("hide", ""))}
-        problems += [
-            f"There is no control {quoted(name)} to hide." for name, key in hide.items() if key is None
-        ]
+        problems += [f"There is no control {quoted(name)} to hide." for name, key in hide.items() if key is None]
 
         defaults = {key: parameter.default for key, parameter in linkable(lesson).items()}
         return cls(defaults | good, embed in YES, chosen, [key for key in hide.values() if key], problems)

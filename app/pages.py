@@ -31,11 +31,7 @@ def _control_kind(parameter: param.Parameter) -> str:
 
 
 _templates = Environment(
-    loader=PackageLoader("app"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
+    loader=PackageLoader("app"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
 _templates.tests["picture"] = lambda figure: isinstance(figure, Picture)
 _templates.filters["control_kind"] = _control_kind

@@ -34,9 +34,7 @@ def _picture(palette: tuple[str, ...], with_crosses: bool) -> Any:
 def _render(figure: hv.core.Dimensioned) -> Any:
     # No tools: the wheel and a swipe must scroll the page. Legends are HTML, so that they wrap on a phone.
     plot = hv.render(figure.opts(responsive=True, toolbar=None, default_tools=[], show_legend=False), "bokeh")
-    plot.update(
-        title=None, tools=[], background_fill_color=None, border_fill_color=None, outline_line_color=None
-    )
+    plot.update(title=None, tools=[], background_fill_color=None, border_fill_color=None, outline_line_color=None)
     plot.update(sizing_mode="stretch_both", context_menu=None)
     for axis in plot.axis:
         axis.update(axis_label_text_font_style="normal", minor_tick_line_color=None, major_tick_in=0)

@@ -12,6 +12,7 @@ from mdit_py_plugins.container import container_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from app.maths import NUMBER, typeset
+from lessons.kit.updates import true_minus
 
 LIVE_LINK = re.compile(r'href="([\w-]+)\?%7B%7B(\w+)%7D%7D"')
 PLACED = re.compile(r"^::: (demo|question) ([\w-]+)\n(.*?)^:::$", re.MULTILINE | re.DOTALL)
@@ -60,7 +61,7 @@ class Prose:
 
     def _number(self, tag: str, name: str) -> str:
         if name in self._facts:
-            return f"<{tag}>{escape(self._facts[name])}</{tag}>"
+            return f"<{tag}>{escape(true_minus(self._facts[name]))}</{tag}>"
         return f'<{tag} data-number="{name}">…</{tag}>'
 
 

@@ -33,9 +33,7 @@ class Handler(RequestHandler):
         return self.get(*parts)
 
     def query(self) -> dict[str, str]:
-        return {
-            key: values[-1].decode(errors="replace") for key, values in self.request.query_arguments.items()
-        }
+        return {key: values[-1].decode(errors="replace") for key, values in self.request.query_arguments.items()}
 
     def redirect_with_query(self, address: str) -> None:
         self.redirect(f"{address}?{self.request.query}" if self.request.query else address)
@@ -84,9 +82,7 @@ class Download(Handler):
             self.send(Content(reason.encode(), "text/plain; charset=utf-8"))
             return
         async with self.seats:
-            body = await asyncio.wrap_future(
-                workers.SLOW.submit(call, lesson.files[name], lesson.state(link.values))
-            )
+            body = await asyncio.wrap_future(workers.SLOW.submit(call, lesson.files[name], lesson.state(link.values)))
         self.set_header("Content-Type", "application/octet-stream")
         self.set_header("Content-Disposition", f'attachment; filename="{name}"')
         self.write(body)

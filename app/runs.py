@@ -32,9 +32,7 @@ class Batch:
 
 
 # A class that opens one link computes it once.
-_finished: LRUCache[Hashable, Batch] = LRUCache(
-    16_000_000, lambda batch: len(batch.updates) + len(batch.arrays)
-)
+_finished: LRUCache[Hashable, Batch] = LRUCache(16_000_000, lambda batch: len(batch.updates) + len(batch.arrays))
 _finished_lock = threading.Lock()
 
 

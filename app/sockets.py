@@ -4,7 +4,7 @@ The session is built where the socket lands, and nowhere else. Replicas therefor
 and a page that reconnects never holds an expired token.
 """
 
-from typing import Any, cast
+from typing import Any
 from urllib.parse import urlsplit
 
 from bokeh.server.tornado import BokehTornado
@@ -21,8 +21,10 @@ BUSY = "The server is busy: every seat is taken. This page will keep trying."
 class Ticket(RequestHandler):
     """A socket that is refused cannot say why, so the reason is given here."""
 
+    application: BokehTornado
+
     def post(self) -> None:
-        server = cast(BokehTornado, self.application)
+        server = self.application
         origin = self.request.headers.get("Origin", f"//{self.request.host}")
         if not allows(server, origin, self.request.host):
             host = urlsplit(origin).netloc
@@ -36,9 +38,7 @@ class Ticket(RequestHandler):
         else:
             signing: dict[str, Any] = {"secret_key": server.secret_key, "signed": server.sign_sessions}
             session = generate_session_id(**signing)
-            self.write(
-                {"token": generate_jwt_token(session, expiration=server.session_token_expiration, **signing)}
-            )
+            self.write({"token": generate_jwt_token(session, expiration=server.session_token_expiration, **signing)})
 
     def _refuse(self, status: int, problem: str) -> None:
         self.set_status(status)
@@ -46,6 +46,8 @@ class Ticket(RequestHandler):
 
 
 class Socket(WSHandler):
+    application: BokehTornado
+
     def check_origin(self, origin: str) -> bool:
         return allows(self.application, origin, self.request.host)
 

@@ -19,9 +19,7 @@ class Transfer:
         if len(self._files) > MOST_FILES:
             raise ValueError(f"That is {len(self._files):,} files; the limit is {MOST_FILES:,} at once.")
         if self._size > limit:
-            raise ValueError(
-                f"The files hold {self._size / 1e6:,.0f} MB; the limit is {limit / 1e6:,.0f} MB."
-            )
+            raise ValueError(f"The files hold {self._size / 1e6:,.0f} MB; the limit is {limit / 1e6:,.0f} MB.")
         if self._size + sum(other._size for other in self._under_way) > SERVER_LIMIT:
             raise ValueError("The server is busy with other uploads. Please try again in a minute.")
         self._under_way.add(self)

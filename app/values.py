@@ -13,9 +13,7 @@ from lessons.kit.controls import Coded, Upload
 
 def linkable(lesson: Lesson) -> dict[str, param.Parameter]:
     """The settings that a link can hold."""
-    return {
-        key: parameter for key, parameter in lesson.parameters.items() if not isinstance(parameter, Upload)
-    }
+    return {key: parameter for key, parameter in lesson.parameters.items() if not isinstance(parameter, Upload)}
 
 
 def find_key(lesson: Lesson, typed: str) -> str | None:
@@ -29,18 +27,14 @@ def check(lesson: Lesson, given: Mapping[str, Any]) -> tuple[dict[str, Any], lis
     for typed, raw in given.items():
         key = find_key(lesson, typed)
         if key is None:
-            problems.append(
-                f"This lesson has no setting {quoted(typed)}. It has {', '.join(linkable(lesson))}."
-            )
+            problems.append(f"This lesson has no setting {quoted(typed)}. It has {', '.join(linkable(lesson))}.")
             continue
         parameter = lesson.parameters[key]
         try:
             setattr(settings, key, _parse(parameter, str(raw).strip()))
             good[key] = getattr(settings, key)
         except ValueError:
-            problems.append(
-                f"{key} = {quoted(raw)} was not used: {parameter.label} must be {_allowed(parameter)}."
-            )
+            problems.append(f"{key} = {quoted(raw)} was not used: {parameter.label} must be {_allowed(parameter)}.")
     return good, problems
 
 

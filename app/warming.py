@@ -2,23 +2,23 @@
 
 import gc
 import sys
-from itertools import islice
+from contextlib import suppress
 
 import param
 
 from app import assets, pages
 from app.plots import lesson_plots
-from lessons import LESSONS
+from lessons import HOME, LESSONS
 from lessons.kit import Lesson
-from lessons.kit.lesson import call, needs
+from lessons.kit.lesson import call
 
 
 def warm_up() -> None:
     gc.disable()  # Start-up makes many objects and almost no garbage.
     for lesson in LESSONS.values():
         _run_kernels(lesson)
-        lesson_plots(lesson)
         pages.lesson_page(lesson, ())
+    lesson_plots(HOME)  # Starts HoloViews. The other lessons take a moment each when first asked for.
     for name in assets.FILES:
         _ = assets.asset(name).compressed
     # Later collections skip all that exists now, and take milliseconds instead of stalling every student.
@@ -28,14 +28,12 @@ def warm_up() -> None:
 
 
 def _run_kernels(lesson: Lesson) -> None:
-    """Start each stream with every choice of every menu, which compiles its kernels or loads them."""
-    for stream in (*lesson.streams, *lesson.studies):
-        choices = [
-            {key: choice}
-            for key in needs(stream)
-            if isinstance(menu := lesson.parameters.get(key), param.Selector)
-            for choice in menu.objects
-            if choice != menu.default
-        ]
-        for choice in [{}, *choices]:
-            list(islice(call(stream, lesson.state(choice)), 2))
+    """Run each stream with every choice of every menu, and start each study. That compiles or loads their kernels."""
+    menus = {key: each for key, each in lesson.parameters.items() if isinstance(each, param.Selector)}
+    choices = [{key: choice} for key, menu in menus.items() for choice in menu.objects if choice != menu.default]
+    for state in map(lesson.state, [{}, *choices, {"n1": 4}]):  # Small lattices are also solved exactly.
+        for stream in lesson.streams:
+            with suppress(ValueError):  # A choice may not suit the other defaults.
+                list(call(stream, state))
+    for study in lesson.studies:
+        next(call(study, lesson.state({})), None)

@@ -45,5 +45,5 @@ def open_session(document: Document) -> None:
     # The page keeps its own address, and mends its own connection with a fresh token each time.
     wire.server_doc(document, location=False)
     document.config.update(reconnect_session=False, notify_connection_status=False, notifications=None)
-    document.roots[0].stylesheets = []  # The wire shows nothing, and Panel would fetch these from a CDN.
+    document.roots[0].update(stylesheets=[])  # The wire shows nothing, and Panel would fetch these from a CDN.
     document.on_session_destroyed(wire.close)

@@ -37,7 +37,7 @@ def lattice_shape(name: str, value: Any, longest: int) -> tuple[int, int]:
 def lattice(name: str, values: ArrayLike, dtype: type = np.float64) -> NDArray[Any]:
     """One finite number per site, as a contiguous 2-D array."""
     try:
-        array = np.asarray(values).astype(dtype, order="C", casting="same_kind", copy=False)
+        array: NDArray[Any] = np.asarray(values).astype(dtype, order="C", casting="same_kind", copy=False)
     except (TypeError, ValueError):
         raise ValueError(f"{name} must be a 2-D array of {np.dtype(dtype).name} numbers") from None
     if array.ndim != 2 or array.size == 0:

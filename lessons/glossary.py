@@ -13,7 +13,4 @@ class Entry:
 
 def entries() -> dict[str, Entry]:
     table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    return {
-        name: Entry(**entry)
-        for name, entry in sorted(table.items(), key=lambda item: item[1]["heading"].lower())
-    }
+    return {name: Entry(**entry) for name, entry in sorted(table.items(), key=lambda item: item[1]["heading"].lower())}

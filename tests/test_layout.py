@@ -24,9 +24,7 @@ def imported_by(folder):
 
 def loaded_by(statement):
     script = f"{statement}; import sys; print(*sys.modules)"
-    modules = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    ).stdout
+    modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     return {name.split(".")[0] for name in modules.split()}
 
 

@@ -40,9 +40,7 @@ def run(directory: Path, realisations: int | None, seed: int) -> None:
         preset = lesson.notes.presets[name]
         state = lesson.state({**preset.set, **chosen})
         contents: dict[str, Mapping[str, Any]] = {}
-        with tqdm(
-            desc=preset.label, total=1, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", leave=False
-        ) as bar:
+        with tqdm(desc=preset.label, total=1, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", leave=False) as bar:
             for step in (step for stream in streams for step in call(stream, state)):
                 contents |= {update.target: update.content for update in step}
                 bar.update(contents.get("progress", {"fraction": 0})["fraction"] - bar.n)
@@ -57,9 +55,7 @@ def run(directory: Path, realisations: int | None, seed: int) -> None:
 
 def _caption(settings: Mapping[str, Any]) -> str:
     held = {None: ("alpha", "snr_db"), "snr": ("alpha",)}.get(settings.get("against"), ())
-    return ", ".join(
-        [settings["topology"], *(f"{key} = {settings[key]:g}" for key in (*held, "realisations"))]
-    )
+    return ", ".join([settings["topology"], *(f"{key} = {settings[key]:g}" for key in (*held, "realisations"))])
 
 
 def _x_label(chart: Chart, contents: Contents) -> str:
@@ -83,12 +79,7 @@ def _write_plot(path: Path, chart: Chart, contents: Contents, title: str) -> Non
     for layer in chart.layers:
         if points := contents.get(layer.name):
             marker = MARKERS[layer.marker] if isinstance(layer, Estimates) else None
-            style: dict[str, Any] = {
-                "color": layer.colour,
-                "linestyle": layer.dash,
-                "marker": marker,
-                "markersize": 4,
-            }
+            style: dict[str, Any] = {"color": layer.colour, "linestyle": layer.dash, "marker": marker, "markersize": 4}
             axes.errorbar(points["x"], points["y"], points.get("error"), label=layer.label, **style)
     axes.set_yscale("log" if chart.log_y else "linear")
     axes.grid(alpha=0.3)

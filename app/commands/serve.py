@@ -1,5 +1,6 @@
 """`lattice-tutor serve`."""
 
+import asyncio
 import errno
 import os
 import signal
@@ -32,13 +33,9 @@ def run(port: int, address: str, prefix: str, allow_websocket_origin: Sequence[s
     lifeline, parent_end = os.pipe()
     origins = [_host(origin) for origin in allow_websocket_origin] or None
     server = make_server(
-        port=port,
-        address=address,
-        prefix=prefix.strip("/"),
-        num_procs=num_procs,
-        allow_websocket_origin=origins,
+        port=port, address=address, prefix=prefix.strip("/"), num_procs=num_procs, allow_websocket_origin=origins
     )
-    loop = server.io_loop.asyncio_loop
+    loop = asyncio.get_event_loop()
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: loop.call_soon_threadsafe(loop.stop))
     if task_id() is not None:

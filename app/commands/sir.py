@@ -8,8 +8,16 @@ from tqdm import tqdm
 
 import engine
 
-HEADER = "{:<9}{:>7}{:>8}{:>7}{:>10}{:>16}{:>10}{:>13}"
-ROW = "{topology:<9}{alpha:>7g}{snr_db:>8g}{users:>7}{bits:>10.5f}{standard_error:>16.5f}{gaussian_bits:>10.5f}{unconverged:>13}"
+COLUMNS = {
+    "topology": "s",
+    "alpha": "g",
+    "snr_db": "g",
+    "users": "d",
+    "bits": ".5f",
+    "standard_error": ".5f",
+    "gaussian_bits": ".5f",
+    "unconverged": "d",
+}
 
 
 def run(
@@ -41,10 +49,6 @@ def run(
     if as_json:
         print(json.dumps(points, indent=2))
         return
-    print(
-        HEADER.format(
-            "topology", "alpha", "snr_db", "users", "bits", "standard_error", "gaussian", "unconverged"
-        )
-    )
+    print(*(name.rjust(8) for name in COLUMNS), sep="  ")
     for point in points:
-        print(ROW.format(**point))
+        print(*(format(point[name], form).rjust(max(len(name), 8)) for name, form in COLUMNS.items()), sep="  ")

@@ -36,9 +36,7 @@ def _scramble(word: np.uint64) -> np.uint64:
 
 
 @kernel()
-def _fill_random(
-    key: np.uint64, numbers: NDArray[np.uint64], users: int, sent: Floats, noise: Floats
-) -> None:
+def _fill_random(key: np.uint64, numbers: NDArray[np.uint64], users: int, sent: Floats, noise: Floats) -> None:
     for lattice in range(len(numbers)):
         counter = _scramble(key + numbers[lattice] * _GOLDEN_STEP)
         for site in range(sent.shape[1]):

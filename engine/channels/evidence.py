@@ -43,18 +43,12 @@ def own_stride(topology: str, users: int) -> int:
     return len(NEIGHBOURS[topology]) * users + 1
 
 
-def weigh(
-    channel: Channel, received: Floats, columns: Columns | None = None, in_logs: bool = False
-) -> Evidence:
+def weigh(channel: Channel, received: Floats, columns: Columns | None = None, in_logs: bool = False) -> Evidence:
     """The evidence of a stack of lattices (count, N1, N2). Each table's largest entry is 1, or 0 in logs."""
     count, rows, width = received.shape
     columns = columns or Columns.all(width)
-    sending, heard = (
-        np.tile(np.array(flags, np.float64), rows) for flags in (columns.sending, columns.heard)
-    )
-    tables = np.empty(
-        (count, rows * width, (channel.users + 1) * own_stride(channel.topology, channel.users))
-    )
+    sending, heard = (np.tile(np.array(flags, np.float64), rows) for flags in (columns.sending, columns.heard))
+    tables = np.empty((count, rows * width, (channel.users + 1) * own_stride(channel.topology, channel.users)))
     log_peaks = np.empty((count, rows * width))
     _fill_tables(
         received.reshape(count, -1),

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from engine.channels.evidence import Columns, own_stride
 from engine.channels.model import NEIGHBOURS, Channel, Floats
+from engine.channels.vectors import LANES, add_lanes, aligned, alternate, load, repeat, store, unzip
 from engine.compiling import kernel
 
 Codes = NDArray[np.uint8]
@@ -43,7 +44,7 @@ def sweep(
     leaks = np.array(columns.sending, np.uint64)
     # A tuple's length is known when the kernel is compiled, so the loops over levels unroll.
     digits = tuple(np.arange(levels, dtype=np.uint64))
-    _sweep(tables, codes, leaks, digits, in_logs, backwards, np.empty((2, states)), log_weights, kept)
+    _sweep(tables, codes, leaks, digits, in_logs, backwards, aligned(2, states), log_weights, kept)
     return log_weights, kept
 
 
@@ -66,13 +67,7 @@ def _codes(topology: str, users: int, sending: tuple[bool, ...]) -> Codes:
 
 @kernel(_nrt=False, forceinline=True, fastmath={"contract", "reassoc"})
 def _step(
-    before: Floats,
-    table: Floats,
-    codes: Codes,
-    leak: np.uint64,
-    digits: tuple,
-    backwards: bool,
-    after: Floats,
+    before: Floats, table: Floats, codes: Codes, leak: np.uint64, digits: tuple, backwards: np.bool_, after: Floats
 ) -> float:
     """One step, or its transpose. Returns the sum of `after`."""
     levels, rests = np.uint64(len(digits)), np.uint64(len(codes))
@@ -91,8 +86,32 @@ def _step(
 
 
 @kernel(_nrt=False)
+def _binary_step(before: Floats, table: Floats, codes: Codes, leak: np.int64, run: int, after: Floats) -> float:
+    """`_step` forwards for two levels, eight states at a time.
+
+    A sample hears none of the sites between the second oldest and its own left neighbour. So along a run of
+    that many states the code only alternates, and one vector of factors serves the whole run.
+    """
+    rests, weight = len(codes), repeat(0.0)
+    for start in range(0, rests, run):
+        even, odd = np.int64(codes[start]), np.int64(codes[start + 1])
+        neither = alternate(table[even], table[odd])
+        one = alternate(table[even + leak], table[odd + leak])
+        both = alternate(table[even + 2 * leak], table[odd + 2 * leak])
+        subtotal = repeat(0.0)
+        for rest in range(start, start + run, LANES):
+            was_low, was_high = unzip(load(before, 2 * rest), load(before, 2 * rest + LANES))
+            low, high = was_low * neither + was_high * one, was_low * one + was_high * both
+            store(after, rest, low)
+            store(after, rests + rest, high)
+            subtotal += low + high
+        weight += subtotal
+    return add_lanes(weight)
+
+
+@kernel(_nrt=False)
 def _step_in_logs(
-    before: Floats, table: Floats, codes: Codes, leak: int, levels: int, backwards: bool, after: Floats
+    before: Floats, table: Floats, codes: Codes, leak: np.int64, levels: int, backwards: bool, after: Floats
 ) -> None:
     rests = len(codes)
     for rest in range(rests):
@@ -104,15 +123,23 @@ def _step_in_logs(
             after[rest * levels + target if backwards else target * rests + rest] = total
 
 
-@kernel(_nrt=False)
-def _normalise(frontier: Floats, in_logs: bool) -> float:
-    """Scale to a total of 1, and return the log of the total that it had."""
-    total = -math.inf if in_logs else 0.0
-    for value in frontier:
-        total = np.logaddexp(total, value) if in_logs else total + value
+@kernel(_nrt=False, fastmath={"reassoc"})
+def _total(frontier: Floats) -> float:
+    total = 0.0
     for state in range(len(frontier)):
-        frontier[state] = frontier[state] - total if in_logs else frontier[state] / total
-    return total if in_logs else math.log(total)
+        total += frontier[state]
+    return total
+
+
+@kernel(_nrt=False)
+def _normalise_logs(frontier: Floats) -> float:
+    """Scale to a total of 1, and return the log of the total that it had."""
+    total = -math.inf
+    for value in frontier:
+        total = np.logaddexp(total, value)
+    for state in range(len(frontier)):
+        frontier[state] -= total
+    return total
 
 
 @kernel()
@@ -129,6 +156,7 @@ def _sweep(
 ) -> None:
     sites, width, states, levels = tables.shape[1], len(codes), frontiers.shape[1], len(digits)
     row_states = levels**width
+    run = row_states // 4
     nothing, one = (-math.inf, 0.0) if in_logs else (0.0, 1.0)
     table = np.empty(tables.shape[2])
     for lattice in range(len(tables)):
@@ -154,13 +182,15 @@ def _sweep(
                 _step_in_logs(before, table, codes[column], np.int64(leaks[column]), levels, backwards, after)
             elif backwards:
                 weight = _step(before, table, codes[column], leaks[column], digits, np.bool_(True), after)
+            elif levels == 2 and run >= LANES:
+                weight = _binary_step(before, table, codes[column], np.int64(leaks[column]), run, after)
             else:
                 weight = _step(before, table, codes[column], leaks[column], digits, np.bool_(False), after)
-            past_the_end = not backwards and site >= sites - width
-            if past_the_end:
+            if not backwards and site >= sites - width:  # The newest site is past the end.
                 after[states // levels :].fill(nothing)
-            if in_logs or past_the_end:
-                log_weights[lattice, site], scale = _normalise(after, in_logs), 1.0
+                weight = _total(after[: states // levels])
+            if in_logs:
+                log_weights[lattice, site] = _normalise_logs(after)
             else:
                 log_weights[lattice, site], scale = math.log(weight), 1 / weight
             before, after = after, before

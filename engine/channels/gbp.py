@@ -50,17 +50,13 @@ def gbp(channel: Channel, received: ArrayLike, window: int = 3, max_sweeps: int 
         history[1] = exact.means
         return GbpResult(exact.log_density, history[1], history[:2], 1, True)
 
-    log_density, passes, converged = _solve(
-        channel, samples[None], window, max_sweeps, _MEAN_TOLERANCE, history[1:]
-    )
+    log_density, passes, converged = _solve(channel, samples[None], window, max_sweeps, _MEAN_TOLERANCE, history[1:])
     sweeps = (int(passes[0]) + 1) // 2
     history = history[: sweeps + 1].copy()
     return GbpResult(float(log_density[0]), history[-1], history, sweeps, bool(converged[0]))
 
 
-def gbp_log_densities(
-    channel: Channel, received: Floats, window: int = 3
-) -> tuple[Floats, NDArray[np.bool_]]:
+def gbp_log_densities(channel: Channel, received: Floats, window: int = 3) -> tuple[Floats, NDArray[np.bool_]]:
     """ln p(y) for a stack (count, N1, N2), and which lattices converged. It settles sooner than the means do."""
     window = fitted_window(channel, received.shape[1:], window)
     if window < 3:

@@ -14,10 +14,7 @@ Floats = NDArray[np.float64]
 Values = TypeVar("Values", float, Floats)
 
 # The (row, column) offsets of the sites that leak into a sample. Both sets survive a transpose.
-NEIGHBOURS = {
-    "isi": ((-1, 0), (0, -1), (0, 1), (1, 0)),
-    "hex": ((-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0)),
-}
+NEIGHBOURS = {"isi": ((-1, 0), (0, -1), (0, 1), (1, 0)), "hex": ((-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0))}
 MOST_USERS = 3
 SNR_LIMIT_DB = 30
 LONGEST_SIDE = 1024

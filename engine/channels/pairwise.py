@@ -36,9 +36,7 @@ def pairwise_bp(channel: Channel, received: ArrayLike, sweeps: int = 20) -> Pair
     checks.whole_number("users, for pairwise BP,", checked_channel(channel).users, 1, 1)
     samples, sweeps = checked_samples(received), checks.whole_number("sweeps", sweeps, 0, 1000)
     if samples.size > _MOST_SITES:
-        raise ValueError(
-            f"received must have at most {_MOST_SITES} sites for pairwise BP, not {samples.size}"
-        )
+        raise ValueError(f"received must have at most {_MOST_SITES} sites for pairwise BP, not {samples.size}")
     offsets, couplings = _couplings(channel, samples.shape)
     fields = interfere(samples[None], channel.neighbours, channel.alpha)[0] / channel.noise_variance
     history = np.empty((sweeps + 1, *samples.shape))
@@ -78,9 +76,7 @@ def _message(coupling: float, cavity: float) -> float:
 
 
 @kernel()
-def _propagate(
-    offsets: NDArray[np.int64], couplings: Floats, totals: Floats, inbox: Floats, history: Floats
-) -> None:
+def _propagate(offsets: NDArray[np.int64], couplings: Floats, totals: Floats, inbox: Floats, history: Floats) -> None:
     """`totals` starts as the fields, and always holds each field plus the messages in that site's inbox."""
     rows, columns, links = couplings.shape
     for sweep in range(1, len(history)):

@@ -50,9 +50,7 @@ def information_rate(
     >>> round(rate.bits, 2), rate.standard_error < 0.001
     (0.56, True)
     """
-    [estimate] = next(
-        _estimate([channel], size, realisations, seed, executor, edge_corrected, streamed=False)
-    )
+    [estimate] = next(_estimate([channel], size, realisations, seed, executor, edge_corrected, streamed=False))
     return estimate
 
 

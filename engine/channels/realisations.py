@@ -39,9 +39,7 @@ class Study:
         """
         size, rim = self.size, self.rim
         sent, noise = draw(channel.users, (size, size), self.seed, numbers)
-        corners = (
-            [(1, size, size), (-1, size, rim), (-1, rim, size), (1, rim, rim)] if rim else [(1, size, size)]
-        )
+        corners = [(1, size, size), (-1, size, rim), (-1, rim, size), (1, rim, rim)] if rim else [(1, size, size)]
         table = np.zeros((len(numbers), 4 + (channel.users > 1)))
         for sign, rows, columns in corners:
             converged, totals = _totals(channel, sent[:, :rows, :columns], noise[:, :rows, :columns])

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.channels.model import Floats
-from engine.channels.vectors import LANES, add_lanes, aligned, load, repeat, store
+from engine.channels.vectors import LANES, add_lanes, aligned, load, pick, repeat, store
 from engine.channels.windows import Factors, Indices, Layout
 from engine.compiling import kernel
 
@@ -69,8 +69,8 @@ def _fill(array: Floats, value: float) -> None:
 
 @inner_kernel
 def _gather(source: Floats, places: Indices, scale: float, target: Floats) -> None:
-    for at in range(len(places)):
-        target[at] = source[places[at]] * scale
+    for at in range(0, len(places), LANES):
+        store(target, at, pick(source, places, at) * repeat(scale))
 
 
 @inner_kernel
@@ -92,9 +92,7 @@ def _build_factors(tables: Floats, layout: Layout, factors: Factors, work: Works
             _fill(factor, 1.0)
             for sample in range(factors.sample_offsets.shape[1]):
                 if factors.sample_offsets[kind, sample] >= 0:
-                    table = tables[
-                        strip * work.means.shape[1] + window + factors.sample_offsets[kind, sample]
-                    ]
+                    table = tables[strip * work.means.shape[1] + window + factors.sample_offsets[kind, sample]]
                     for entry in range(len(factor)):
                         factor[entry] *= table[factors.codes[kind, sample, entry]]
             for start in range(0, len(factor), run):
@@ -118,9 +116,7 @@ def _step_forward(factor: Floats, run_start: Indices, window: int, layout: Layou
                 messages = load(above, layout.wide_start[0, left, right] + lane) * load(
                     below, layout.wide_start[1, left, right] + lane
                 )
-                total += (
-                    load(before, left * run + lane) * load(factor, run_start[left, right] + lane) * messages
-                )
+                total += load(before, left * run + lane) * load(factor, run_start[left, right] + lane) * messages
             store(after, right * run + lane, total)
             weight += total
     _gather(after, layout.from_right, 1 / add_lanes(weight), work.forward[window + 1])
@@ -152,15 +148,13 @@ def _step_backward(
 
 
 @inner_kernel
-def _send(
-    opposing: Floats, message: Floats, narrow: Indices, first: bool, layout: Layout, work: Workspace
-) -> float:
+def _send(opposing: Floats, message: Floats, narrow: Indices, first: bool, layout: Layout, work: Workspace) -> float:
     """Write one block of the new message, going right to left, and return its share of the normaliser."""
     cavity, onward, tail = work.blocks[0], work.blocks[1], work.tail
     _gather(work.wide_block, narrow[0], 1.0, cavity)
     for copy in range(1, len(narrow)):
-        for state in range(len(cavity)):
-            cavity[state] += work.wide_block[narrow[copy, state]]
+        for at in range(0, len(cavity), LANES):
+            store(cavity, at, load(cavity, at) + pick(work.wide_block, narrow[copy], at))
     _gather(tail, layout.right_part, 1.0, onward)
 
     if first:  # The first block keeps the marginal of its left columns.
@@ -213,16 +207,9 @@ def _pass(behind: int, layout: Layout, factors: Factors, work: Workspace) -> tup
             store(work.forward[0], at, load(layout.real_states, at))
         for window in range(windows):
             for side in range(2):
-                _gather(
-                    work.messages[side, strip, window],
-                    layout.widen[side],
-                    1.0,
-                    work.wide_messages[side, window],
-                )
+                _gather(work.messages[side, strip, window], layout.widen[side], 1.0, work.wide_messages[side, window])
             factor = work.own_factors[factors.start[strip * windows + window] :]
-            weight = _step_forward(
-                factor, factors.run_start[factors.kind[strip, window]], window, layout, work
-            )
+            weight = _step_forward(factor, factors.run_start[factors.kind[strip, window]], window, layout, work)
             log_z += math.log(weight)
             least_weight = min(least_weight, weight)
 
@@ -232,15 +219,11 @@ def _pass(behind: int, layout: Layout, factors: Factors, work: Workspace) -> tup
         for window in range(windows, -1, -1):
             if window < windows:
                 factor = work.own_factors[factors.start[strip * windows + window] :]
-                _step_backward(
-                    factor, factors.run_start[factors.kind[strip, window]], window, behind, layout, work
-                )
+                _step_backward(factor, factors.run_start[factors.kind[strip, window]], window, behind, layout, work)
                 if step < strips - 1:
                     opposing = work.messages[1 - behind, strip, window]
                     message = work.messages[behind, strip - 1 if behind else strip + 1, window]
-                    log_z += math.log(
-                        _send(opposing, message, layout.narrow[1 - behind], window == 0, layout, work)
-                    )
+                    log_z += math.log(_send(opposing, message, layout.narrow[1 - behind], window == 0, layout, work))
             change = max(change, _read_means(strip, window, layout, work))
     return log_z, change, least_weight
 

@@ -12,9 +12,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba import extending, types
+from numba.extending import models, overload, register_model
 from numpy.typing import NDArray
+
+intrinsic: Any = extending.intrinsic  # Callers leave out its first argument, which numba's stubs do not know.
 
 LANES = 8
 _REGISTER = ir.VectorType(ir.DoubleType(), LANES)
@@ -51,8 +53,8 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.bitcast(builder.gep(data, [arguments[1]]), _REGISTER.as_pointer())
 
 
-def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), LANES)(order))
+def _shuffle(builder: Any, vector: Any, order: list[int], second: Any = None) -> Any:
+    return builder.shuffle_vector(vector, second or vector, ir.VectorType(ir.IntType(32), LANES)(order))
 
 
 @intrinsic
@@ -63,6 +65,21 @@ def load(_: Any, array: Any, start: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=8)
 
     return _VECTOR(array, types.intp), emit
+
+
+@intrinsic
+def pick(_: Any, array: Any, places: Any, start: Any) -> Any:
+    """array[places[start : start + 8]]"""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values, indices = (context.make_array(signature.args[n])(context, builder, arguments[n]).data for n in (0, 1))
+        vector, first = _REGISTER(None), builder.gep(indices, [arguments[2]])
+        for lane in map(ir.IntType(32), range(LANES)):
+            place = builder.zext(builder.load(builder.gep(first, [lane])), ir.IntType(64))
+            vector = builder.insert_element(vector, builder.load(builder.gep(values, [place])), lane)
+        return vector
+
+    return _VECTOR(array, places, types.intp), emit
 
 
 @intrinsic
@@ -84,6 +101,30 @@ def repeat(_: Any, number: Any) -> Any:
         return _shuffle(builder, first_lane, [0] * LANES)
 
     return _VECTOR(types.float64), emit
+
+
+@intrinsic
+def alternate(_: Any, even: Any, odd: Any) -> Any:
+    """Two numbers in turn."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pair = _REGISTER(None)
+        for lane, number in enumerate(arguments):
+            pair = builder.insert_element(pair, number, ir.IntType(32)(lane))
+        return _shuffle(builder, pair, [0, 1] * (LANES // 2))
+
+    return _VECTOR(types.float64, types.float64), emit
+
+
+@intrinsic
+def unzip(_: Any, first: Any, second: Any) -> Any:
+    """The even and the odd ones of sixteen numbers."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        halves = [_shuffle(builder, arguments[0], [*range(start, 2 * LANES, 2)], arguments[1]) for start in (0, 1)]
+        return context.make_tuple(builder, signature.return_type, halves)
+
+    return types.UniTuple(_VECTOR, 2)(_VECTOR, _VECTOR), emit
 
 
 @intrinsic

@@ -93,9 +93,7 @@ def layout(users: int, window: int) -> Layout:
         repeats = np.argsort(short_middle, kind="stable").reshape(short_middles, -1).T[:, None, None]
         places = (right * short_columns + left) * run + repeats
         # Padding reads the wide block's own padding, which holds zeros.
-        narrow.append(
-            _pad(places.reshape(len(repeats), short_columns, rests), run - 1).reshape(len(repeats), -1)
-        )
+        narrow.append(_pad(places.reshape(len(repeats), short_columns, rests), run - 1).reshape(len(repeats), -1))
     right_part = _pad(np.arange(rests) % short_middles * short_columns + np.arange(short_columns)[:, None])
 
     indices = (from_right, from_left, wide_start, widen, narrow, right_part.ravel())
@@ -130,8 +128,7 @@ def _kind(topology: str, users: int, window: int, rows: range, columns: range) -
 def factors(topology: str, users: int, window: int, shape: tuple[int, int]) -> Factors:
     strips, windows = (side - window + 1 for side in shape)
     row_spans, column_spans = (
-        [_owned(window, place == 0, place == count - 1) for place in range(count)]
-        for count in (strips, windows)
+        [_owned(window, place == 0, place == count - 1) for place in range(count)] for count in (strips, windows)
     )
     row_kinds, column_kinds = list(dict.fromkeys(row_spans)), list(dict.fromkeys(column_spans))
     kind = np.add.outer(

@@ -131,9 +131,7 @@ def _fill_llr(samples: Complexes, waves: Complexes, scatter: float, noise: float
     for row in range(llr.shape[0]):
         for column in range(llr.shape[1]):
             sample = samples[row, column]
-            llr[row, column] = (
-                _power(sample) / noise - _power(sample - waves[row, column]) / (noise + scatter) - offset
-            )
+            llr[row, column] = _power(sample) / noise - _power(sample - waves[row, column]) / (noise + scatter) - offset
 
 
 @kernel(fastmath=True)
@@ -147,9 +145,7 @@ def _fill_estimate(
 
 
 @kernel(fastmath=True)
-def _residual_energies(
-    samples: Complexes, waves: Complexes, beliefs: Floats
-) -> tuple[float, float, float, float]:
+def _residual_energies(samples: Complexes, waves: Complexes, beliefs: Floats) -> tuple[float, float, float, float]:
     """Σq, Σq|r − ĝ|², Σ(1 − q) and Σ(1 − q)|r|²."""
     visible = misfit = idle = 0.0
     for row in range(beliefs.shape[0]):

@@ -54,9 +54,7 @@ def draw_energies(mask: ArrayLike, snr: float, seed: int, model: str = "rayleigh
     return (np.sqrt(power) + in_phase) ** 2 + quadrature**2
 
 
-def _checked(
-    energy: ArrayLike, snr: ArrayLike, model: str
-) -> tuple[NDArray[np.float64], NDArray[np.float64], bool]:
+def _checked(energy: ArrayLike, snr: ArrayLike, model: str) -> tuple[NDArray[np.float64], NDArray[np.float64], bool]:
     return (
         arguments.numbers("energy", energy, 0, HIGHEST_ENERGY),
         arguments.numbers("snr", snr, 0, HIGHEST_SNR),

@@ -82,9 +82,7 @@ def _infer(
             frames = min(length, total - first)
             probabilities, changes = np.empty((frames, *evidence.shape)), np.empty(frames)
             messages = _UNWATCHED if watch is None else np.zeros((frames, 4))
-            propagation.advance(
-                prior.coupling, state, mean_field, first, site, probabilities, changes, messages
-            )
+            propagation.advance(prior.coupling, state, mean_field, first, site, probabilities, changes, messages)
             converged = first + frames > 1 and changes.item(-1) < TOLERANCE
             yield MaskInference(probabilities, changes, converged, None if watch is None else messages)
 

@@ -173,9 +173,7 @@ def _read_mat(data: bytes, allowance: _Allowance) -> Arrays:
         if flags & 0xFF == _MAT_TEXT_CLASS:
             continue
         if flags & 0xFF >= _MAT_NUMBER_CLASSES.stop:
-            raise _Refusal(
-                "the file holds a MATLAB object, such as a table or a string; save the masks alone"
-            )
+            raise _Refusal("the file holds a MATLAB object, such as a table or a string; save the masks alone")
         file = io.BytesIO(data[:128] + variable)
         name, shape, kind = whosmat(file)[0]
         label = f"variable {name[:60]!r}"

@@ -48,9 +48,7 @@ def parse_mask(data: bytes) -> NDArray[np.int8]:
                 f"where others have {width}"
             )
     if len(header) > width and (delimiter != " " or _counts_up(header)):
-        raise ValueError(
-            f"line {rows[start - 1].line} heads {len(header)} columns, but the rows fill {width}"
-        )
+        raise ValueError(f"line {rows[start - 1].line} heads {len(header)} columns, but the rows fill {width}")
     _refuse_several_masks(body)
     if not header and delimiter == ",":
         _refuse_decimal_column(body)

@@ -26,9 +26,7 @@ class Observation:
     noise_variance: float
 
 
-def draw_observation(
-    mask: ArrayLike, snr_db: float, paths: int, seed: int, fading: str = "paths"
-) -> Observation:
+def draw_observation(mask: ArrayLike, snr_db: float, paths: int, seed: int, fading: str = "paths") -> Observation:
     """Draw r = m ⊙ g + noise, where g has unit mean power, so that `snr_db` is a visible antenna's SNR.
 
     With `fading="paths"`, g is a sum of `path_response`s with Rayleigh gains, from within 60° of broadside

@@ -23,9 +23,7 @@ class _Fit(NamedTuple):
     residual: Complexes
 
 
-def fit_paths(
-    received: Complexes, weights: Floats, noise_variance: float, most: int
-) -> tuple[Complexes, int]:
+def fit_paths(received: Complexes, weights: Floats, noise_variance: float, most: int) -> tuple[Complexes, int]:
     """The sum ĝ of up to `most` paths that minimises Σ w |r − ĝ|², and the number of paths in it.
 
     Each path starts at the highest peak of the residual's zero-padded FFT over a few ranges, and then
@@ -125,9 +123,7 @@ def _summarise(received: Complexes, weights: Floats) -> tuple[float, float, floa
 
 
 @kernel(fastmath=True)
-def _dechirp(
-    residual: Complexes, weights: Floats, curvatures: Floats, spectra: NDArray[np.complex64]
-) -> None:
+def _dechirp(residual: Complexes, weights: Floats, curvatures: Floats, spectra: NDArray[np.complex64]) -> None:
     """Flatten a broadside wave of each curvature into a plane one, and pad with zeros."""
     rows, columns = residual.shape
     broadside, chirp = np.zeros(PARAMETERS), np.empty((rows, columns), np.complex128)

@@ -85,9 +85,7 @@ def advance(
                 if not mean_field and (top == 0 or bottom == rows):
                     _silence_rim(weight, state, colour, rows, columns)
                 if len(messages) and colour == watched_colour and top <= watched_row < bottom:
-                    _read_messages(
-                        coupling, state, mean_field, colour, watched_entry, columns, messages[frame]
-                    )
+                    _read_messages(coupling, state, mean_field, colour, watched_entry, columns, messages[frame])
                 if mean_field:
                     change = _mean_field_turn(coupling, state, colour, first, count, columns)
                 else:
@@ -128,9 +126,7 @@ def _bp_turn(weight: float, state: Floats, colour: int, first: int, count: int, 
 
 
 @kernel(fastmath=_FAST)
-def _mean_field_turn(
-    coupling: float, state: Floats, colour: int, first: int, count: int, columns: int
-) -> float:
+def _mean_field_turn(coupling: float, state: Floats, colour: int, first: int, count: int, columns: int) -> float:
     """μ_a = tanh(h_a + J Σ μ_neighbours) for one colour, in odds: the evidence times e^(2J Σ μ)."""
     evidence, beliefs = state[_EVIDENCE + colour, first:], state[_BELIEFS + colour, first:]
     offsets = checkerboard.neighbour_offsets(colour, columns)

@@ -28,9 +28,7 @@ THUMBNAILS = Scale(0, 1, MASK.ends, decimals=1)
 
 sheet = Picture("sheet", "The first masks", THUMBNAILS, "Thumbnails of the first masks: {{trace}}.")
 data_sheet = Picture("data_sheet", "The data", THUMBNAILS, "Masks of which {{data_share}} % is active.")
-model_sheet = Picture(
-    "model_sheet", "Drawn from the fit", THUMBNAILS, "Masks of which {{model_share}} % is active."
-)
+model_sheet = Picture("model_sheet", "Drawn from the fit", THUMBNAILS, "Masks of which {{model_share}} % is active.")
 
 surface = Surface("surface", "")
 path = Estimates("path", "Newton's steps", ORANGE, size=6)
@@ -47,10 +45,7 @@ TIGHTENING = [
 ]
 
 TRACKED = [Line("tracked_J", "tracked $J$"), Line("tracked_h", "tracked $h$", ORANGE, "dashdot")]
-DRIFTING = [
-    Line("drifting_J", "hidden $J$", GREY, "dashed"),
-    Line("drifting_h", "hidden $h$", GREY, "dotted"),
-]
+DRIFTING = [Line("drifting_J", "hidden $J$", GREY, "dashed"), Line("drifting_h", "hidden $h$", GREY, "dotted")]
 tracker = Chart("tracker", "Following a drift", "Mask number", "J and h", (*DRIFTING, *TRACKED), (0, None))
 
 
@@ -61,18 +56,11 @@ def show_fit(trace: Trace, fit: engine.PriorFit, hidden: engine.IsingPrior | Non
         *_landscape(trace, fit),
         *_tightening(trace),
         *numbers(fit_J=f"{J:.4f} ± {errors.coupling:.4f}", fit_h=f"{h:z.4f} ± {errors.field:.4f}"),
-        *numbers(
-            trace=trace.description,
-            steps=str(len(fit.path) - 1),
-            fitted=f"J={J:.4f}&h={h:z.4f}&n1={n1}&n2={n2}",
-        ),
+        *numbers(trace=trace.description, steps=str(len(fit.path) - 1), fitted=f"J={J:.4f}&h={h:z.4f}&n1={n1}&n2={n2}"),
     ]
     if hidden:
         step.append(hidden_point.points(hidden.coupling, hidden.field))
-        step += [
-            line.points([0, fit.masks], [value] * 2)
-            for line, value in zip(HIDDEN, astuple(hidden), strict=True)
-        ]
+        step += [line.points([0, fit.masks], [value] * 2) for line, value in zip(HIDDEN, astuple(hidden), strict=True)]
     return step
 
 
@@ -96,7 +84,4 @@ def _tightening(trace: Trace) -> list[Update]:
         with suppress(ValueError):  # The first few masks may have no finite fit.
             fit = engine.fit_counts(trace.counts[:count])
             values[:, index], errors[:, index] = astuple(fit.prior), fit.standard_errors
-    return [
-        layer.points(used, value, error)
-        for layer, value, error in zip(ESTIMATES, values, errors, strict=True)
-    ]
+    return [layer.points(used, value, error) for layer, value, error in zip(ESTIMATES, values, errors, strict=True)]

@@ -24,14 +24,9 @@ class Settings(param.Parameterized):
     n2 = controls.columns()
     seed = controls.Seed()
     upload = controls.Upload(
-        read_trace,
-        engine.UPLOAD_LIMIT,
-        ".npy,.npz,.mat,.png,.csv,.tsv,.txt,.dat",
-        label="Or fit your own masks",
+        read_trace, engine.UPLOAD_LIMIT, ".npy,.npz,.mat,.png,.csv,.tsv,.txt,.dat", label="Or fit your own masks"
     )
-    memory = param.Integer(
-        20, bounds=(1, 200), label="Memory (masks)", doc="The time constant of the running mean."
-    )
+    memory = param.Integer(20, bounds=(1, 200), label="Memory (masks)", doc="The time constant of the running mean.")
     drift = param.Number(
         -0.15,
         bounds=(-0.3, 0.3),
@@ -45,9 +40,7 @@ def _simulate(prior: engine.IsingPrior, shape: tuple[int, int], seed: int, numbe
     return engine.draw_masks(prior, shape, 1, 1000 * seed + number)
 
 
-def _growing_trace(
-    prior: engine.IsingPrior, shape: tuple[int, int], masks: int, seed: int
-) -> Iterator[Trace | None]:
+def _growing_trace(prior: engine.IsingPrior, shape: tuple[int, int], masks: int, seed: int) -> Iterator[Trace | None]:
     """The trace each time that it has grown tenfold, and at the end; None for each mask between."""
     stacks = []
     for count in range(1, masks + 1):
@@ -81,9 +74,7 @@ def _check(trace: Trace, fitted: engine.IsingPrior, seed: int) -> Steps:
     step = [figures.data_sheet.frames(trace.sheet), figures.model_sheet.frames(contact_sheet(drawn))]
     for source, statistics in (("data", trace.statistics), ("model", share_and_diameter(np.array(drawn)))):
         for name, mean, error in zip(("share", "diameter"), *mean_and_error(statistics), strict=True):
-            step += numbers(
-                **{f"{source}_{name}": f"{mean:.1f}" + ("" if np.isnan(error) else f" ± {error:.1f}")}
-            )
+            step += numbers(**{f"{source}_{name}": f"{mean:.1f}" + ("" if np.isnan(error) else f" ± {error:.1f}")})
     yield step
 
 
@@ -96,8 +87,7 @@ def tracking(J: float, h: float, drift: float, memory: int, seed: int, upload: T
         shift = drift * np.interp(np.arange(DRIFT_MASKS), [DRIFT_MASKS / 3, DRIFT_MASKS / 2], [0, 1])
         truth = np.column_stack([np.maximum(J + shift, 0), h + shift / 3])
         stacks = [
-            _simulate(engine.IsingPrior(*pair), DRIFT_SHAPE, seed, number)
-            for number, pair in enumerate(truth, 1)
+            _simulate(engine.IsingPrior(*pair), DRIFT_SHAPE, seed, number) for number, pair in enumerate(truth, 1)
         ]
         counts = engine.count_patterns(np.concatenate(stacks))
         step += [
@@ -106,9 +96,7 @@ def tracking(J: float, h: float, drift: float, memory: int, seed: int, upload: T
         ]
     shown = np.arange(0, len(counts), 1 + len(counts) // MOST_TRACK_POINTS)
     track = engine.track_prior(counts, memory)[shown]
-    yield step + [
-        line.points(shown + 1, values) for line, values in zip(figures.TRACKED, track.T, strict=True)
-    ]
+    yield step + [line.points(shown + 1, values) for line, values in zip(figures.TRACKED, track.T, strict=True)]
 
 
 def unused(upload: Trace | None) -> list[str]:
@@ -160,9 +148,7 @@ LESSON = Lesson(
     Settings,
     demos={
         "main": Demo(
-            ["masks", "J", "h", "n1", "n2", "seed", "upload"],
-            [figures.sheet, figures.landscape],
-            figures.TIGHTENING,
+            ["masks", "J", "h", "n1", "n2", "seed", "upload"], [figures.sheet, figures.landscape], figures.TIGHTENING
         ),
         "check": Demo([], [figures.data_sheet, figures.model_sheet]),
         "tracking": Demo(["memory", "drift"], [figures.tracker]),

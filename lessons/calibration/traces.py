@@ -36,9 +36,7 @@ class Trace:
         compared = np.array(
             [mask[:LONGEST_SIDE, :LONGEST_SIDE] for mask in masks if mask.shape == common][:MOST_COMPARED]
         )
-        sizes = _listed(
-            [f"{count:,} of {rows} × {columns}" for (rows, columns), count in shapes.most_common()]
-        )
+        sizes = _listed([f"{count:,} of {rows} × {columns}" for (rows, columns), count in shapes.most_common()])
         return cls(
             engine.count_patterns(list(stacks)),
             (compared.shape[1], compared.shape[2]),

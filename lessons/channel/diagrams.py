@@ -10,7 +10,7 @@ import engine
 from lessons.kit import BLUE, GREY, ORANGE, Dots, Line, Shapes, Steps, Update, diagram, numbers
 from lessons.kit.charts import Layer
 
-Points = NDArray[np.complex128]  # Positions as x + iy.
+Points = NDArray[np.complexfloating]  # Positions as x + iy.
 
 SITES = list(product(range(-2, 3), repeat=2))
 WINDOW_CENTRES = list(product(range(-1, 2), repeat=2))
@@ -56,9 +56,7 @@ def structure(topology: str, alpha: float) -> Steps:
     row_step, corners = (0.5 - 0.75**0.5 * 1j, 6) if topology == "hex" else (-1j, 4)
     outline = np.exp(1j * np.pi * (2 * np.arange(corners + 1) + 1) / corners) / (2 * np.cos(np.pi / corners))
     place = {
-        (row, column): column + row * row_step
-        for row, column in SITES
-        if topology != "hex" or abs(row + column) <= 2
+        (row, column): column + row * row_step for row, column in SITES if topology != "hex" or abs(row + column) <= 2
     }
     neighbours = [place[row, column] for row, column in channel.neighbours]
     heard = neighbours if alpha else []

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 import engine
 from lessons.channel import diagrams
 from lessons.kit import (
+    BLUE,
     GREEN,
     GREY,
     ORANGE,
@@ -48,36 +49,24 @@ class Settings(param.Parameterized):
     window = param.Integer(5, bounds=(1, 9), label="Window", doc="Which of the nine windows is drawn.")
 
 
-sent_picture = Picture(
-    "sent", "Sent bits", Scale(-1, 1, ("−1", "+1"), binary=True), "Random bits, each −1 or +1."
-)
+sent_picture = Picture("sent", "Sent bits", Scale(-1, 1, ("−1", "+1"), binary=True), "Random bits, each −1 or +1.")
 received_picture = Picture(
     "received", "Received", signed(5), "Blurred, noisy samples. {{threshold}} have the wrong sign."
 )
-belief = Picture(
-    "belief", "GBP's belief in $+1$", PROBABILITY, "{{gbp}} of the bits are wrong.", crosses_mean="wrong"
-)
+belief = Picture("belief", "GBP's belief in $+1$", PROBABILITY, "{{gbp}} of the bits are wrong.", crosses_mean="wrong")
 
-STYLES = {
+STYLES: dict[str, tuple[str, str, str, str]] = {
     "threshold": ("thresholding", GREY, "dotted", "inverted_triangle"),
     "bp": ("loopy BP", ORANGE, "dashed", "square"),
-    "gbp": ("GBP",),
+    "gbp": ("GBP", BLUE, "solid", "circle"),
     "exact": ("exact", GREEN, "dashdot", "diamond"),
 }
 BY_SWEEP = {name: Line(f"sweep_{name}", *style) for name, style in STYLES.items()}
 BY_SNR = {name: Estimates(f"snr_{name}", *style) for name, style in STYLES.items()}
 errors = Chart(
-    "errors",
-    "Errors on this lattice",
-    "Sweep",
-    "Wrong bits (%)",
-    [*BY_SWEEP.values()],
-    y_span=(0, None),
-    by_frame=True,
+    "errors", "Errors on this lattice", "Sweep", "Wrong bits (%)", [*BY_SWEEP.values()], y_span=(0, None), by_frame=True
 )
-rates = Chart(
-    "rates", "Errors against SNR", "SNR (dB)", "Wrong bits (%)", [*BY_SNR.values()], y_span=(0, None)
-)
+rates = Chart("rates", "Errors against SNR", "SNR (dB)", "Wrong bits (%)", [*BY_SNR.values()], y_span=(0, None))
 
 
 def detect(channel: engine.Channel, received: Floats, sweeps: int) -> Iterator[tuple[str, Floats, bool]]:
@@ -96,24 +85,17 @@ def detect(channel: engine.Channel, received: Floats, sweeps: int) -> Iterator[t
         yield "exact", held(engine.exact_inference(channel, received).means[None]), True
 
 
-def one_lattice(
-    topology: str, alpha: float, snr_db: float, n1: int, n2: int, sweeps: int, seed: int
-) -> Steps:
+def one_lattice(topology: str, alpha: float, snr_db: float, n1: int, n2: int, sweeps: int, seed: int) -> Steps:
     channel = engine.Channel(topology, alpha, snr_db)
     use = channel.transmit((n1, n2), seed)
     yield [timeline(sweeps + 1), sent_picture.frames(use.sent > 0), received_picture.frames(use.received)]
     for name, history, converged in detect(channel, use.received, sweeps):
         mistakes = (history > 0) != (use.sent > 0)
         shares = mistakes.mean(axis=(1, 2))
-        step = [
-            BY_SWEEP[name].per_frame(100 * shares),
-            *numbers(**{name: [percent(each) for each in shares]}),
-        ]
+        step = [BY_SWEEP[name].per_frame(100 * shares), *numbers(**{name: [percent(each) for each in shares]})]
         if name == "gbp":
             step += [belief.frames((1 + history) / 2), belief.crosses(mistakes)]
-            step += numbers(
-                verdict=f"By sweep {sweeps}, GBP has {'converged' if converged else 'not yet converged'}."
-            )
+            step += numbers(verdict=f"By sweep {sweeps}, GBP has {'converged' if converged else 'not yet converged'}.")
         yield step
     if name != "exact":
         yield numbers(exact="out of reach at this size")

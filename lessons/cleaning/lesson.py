@@ -38,13 +38,9 @@ class Settings(param.Parameterized):
     fraction = controls.fraction()
     n1 = controls.rows()
     n2 = controls.columns()
-    region = controls.menu(
-        "Region", controls.REGIONS | {"Draw from the prior": "prior", "Paint my own": "painted"}
-    )
+    region = controls.menu("Region", controls.REGIONS | {"Draw from the prior": "prior", "Paint my own": "painted"})
     painting = Painting(label="Drag on the truth to paint or erase")
-    method = controls.menu(
-        "Method", {"Loopy BP": "bp", "Mean field": "mean-field", "Exact (small panels)": "exact"}
-    )
+    method = controls.menu("Method", {"Loopy BP": "bp", "Mean field": "mean-field", "Exact (small panels)": "exact"})
     antenna = controls.Cell(label="Picked antenna", doc="Click a picture, or type a row and a column.")
     seed = controls.Seed()
 
@@ -52,9 +48,7 @@ class Settings(param.Parameterized):
 truth_picture = Picture(
     "truth", "Truth", MASK, "The region covers {{area}} of the panel.", picks="antenna", paints="painting"
 )
-evidence = Picture(
-    "evidence", "Evidence alone", PROBABILITY, "{{raw}} of the antennas are wrong.", picks="antenna"
-)
+evidence = Picture("evidence", "Evidence alone", PROBABILITY, "{{raw}} of the antennas are wrong.", picks="antenna")
 belief = Picture(
     "belief",
     "Belief, {{method}}",
@@ -66,9 +60,7 @@ belief = Picture(
 
 wrong = Line("wrong", "{{iterated}}")
 exact_wrong = Line("exact_wrong", "exact posterior", GREEN, "dashed")
-errors = Chart(
-    "errors", "Errors", "Sweep", "Wrong antennas (%)", (wrong, exact_wrong), y_span=(0, None), by_frame=True
-)
+errors = Chart("errors", "Errors", "Sweep", "Wrong antennas (%)", (wrong, exact_wrong), y_span=(0, None), by_frame=True)
 
 change = Line("change", "{{iterated}}")
 settled = Line("settled", "converged below this", GREY, "dotted")
@@ -103,9 +95,7 @@ def inference(
     llr = engine.antenna_llr(engine.draw_energies(truth, snr, seed), snr)
     alone = prior.active_probability(0, llr)
     picked = _picked(antenna, n1, n2)
-    exact = (
-        engine.exact_mask_posterior(prior, llr).probabilities if min(n1, n2) <= engine.EXACT_SIDE else None
-    )
+    exact = engine.exact_mask_posterior(prior, llr).probabilities if min(n1, n2) <= engine.EXACT_SIDE else None
     shows_exact = method == "exact" and exact is not None
     solver, name = ("mean-field", "mean field") if method == "mean-field" else ("bp", "loopy BP")
 
@@ -132,12 +122,7 @@ def inference(
             *([] if shows_exact else _shown(beliefs, truth)),
             wrong.per_frame(100 * _share_wrong((beliefs > 0.5) != truth)),
             change.per_frame(np.where(chunk.changes > SMALLEST_CHANGE, chunk.changes, np.nan)),
-            *numbers(
-                **{
-                    side: [term(each) for each in chunk.messages[:, index]]
-                    for index, side in enumerate(SIDES)
-                }
-            ),
+            *numbers(**{side: [term(each) for each in chunk.messages[:, index]] for index, side in enumerate(SIDES)}),
             *numbers(belief=[f"{each:.3f}" for each in beliefs[:, picked[0], picked[1]]]),
         ]
         yield step
@@ -145,14 +130,10 @@ def inference(
 
     verdict = f"By sweep {sweeps}, {name} has {'converged' if chunk.converged else 'not yet converged'}."
     if exact is not None:
-        verdict += (
-            f" It is within {np.abs(beliefs[-1] - exact).max():.3f} of the exact posterior at every antenna."
-        )
+        verdict += f" It is within {np.abs(beliefs[-1] - exact).max():.3f} of the exact posterior at every antenna."
     yield numbers(verdict=verdict)
     if method == "exact" and exact is None:
-        raise ValueError(
-            f"The exact posterior needs N₁ or N₂ to be at most {engine.EXACT_SIDE}. This is loopy BP."
-        )
+        raise ValueError(f"The exact posterior needs N₁ or N₂ to be at most {engine.EXACT_SIDE}. This is loopy BP.")
 
 
 def _picked(antenna: str, n1: int, n2: int) -> tuple[int, int]:
@@ -181,11 +162,7 @@ def facts() -> dict[str, str]:
         assert result.messages is not None
         return f"{result.messages[-1].sum():.3f}"
 
-    return {
-        "answer": message("bp"),
-        "mean_field_answer": message("mean-field"),
-        "exact_side": str(engine.EXACT_SIDE),
-    }
+    return {"answer": message("bp"), "mean_field_answer": message("mean-field"), "exact_side": str(engine.EXACT_SIDE)}
 
 
 def code(
@@ -218,20 +195,7 @@ LESSON = Lesson(
     Settings,
     demos={
         "main": Demo(
-            [
-                "snr_db",
-                "J",
-                "h",
-                "sweeps",
-                "n1",
-                "n2",
-                "fraction",
-                "region",
-                "painting",
-                "method",
-                "antenna",
-                "seed",
-            ],
+            ["snr_db", "J", "h", "sweeps", "n1", "n2", "fraction", "region", "painting", "method", "antenna", "seed"],
             [truth_picture, evidence, belief],
             [errors, convergence],
             player=True,

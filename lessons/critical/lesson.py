@@ -25,20 +25,14 @@ from lessons.kit import (
     timeline,
 )
 
-COUPLINGS = np.array(
-    [0, 0.1, 0.2, 0.3, 0.35, 0.4, 0.42, 0.44, 0.46, 0.48, 0.5, 0.55, 0.6, 0.7, 0.8, 0.9, 1.0]
-)
+COUPLINGS = np.array([0, 0.1, 0.2, 0.3, 0.35, 0.4, 0.42, 0.44, 0.46, 0.48, 0.5, 0.55, 0.6, 0.7, 0.8, 0.9, 1.0])
 DETECTOR_COUPLINGS = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 1.0, 1.25, 1.5, 1.75, 2.0])
 DETECTOR_SHAPE, DETECTOR_SWEEPS, DETECTOR_DRAWS = (32, 32), 60, 24
 
 
 class Settings(param.Parameterized):
-    J = param.Number(
-        0.38, bounds=(0, 1), step=0.01, label="Coupling J", doc="How strongly neighbours prefer to agree."
-    )
-    h = param.Number(
-        0.003, bounds=(0, 0.05), step=0.001, label="Field h", doc="One lattice gets +h, and the other −h."
-    )
+    J = param.Number(0.38, bounds=(0, 1), step=0.01, label="Coupling J", doc="How strongly neighbours prefer to agree.")
+    h = param.Number(0.003, bounds=(0, 0.05), step=0.001, label="Field h", doc="One lattice gets +h, and the other −h.")
     n1 = controls.rows(64)
     n2 = controls.columns(64)
     sweeps = controls.sweeps(40, most=100)
@@ -79,10 +73,7 @@ detection = Chart(
 
 def two_lattices(n1: int, n2: int, J: float, h: float, sweeps: int, seed: int) -> Steps:
     yield [timeline(sweeps + 1), marker.at(J)]
-    runs = [
-        engine.stream_prior(engine.IsingPrior(J, field), (n1, n2), sweeps, seed, "cluster")
-        for field in (h, -h)
-    ]
+    runs = [engine.stream_prior(engine.IsingPrior(J, field), (n1, n2), sweeps, seed, "cluster") for field in (h, -h)]
     for up, down in zip(*runs, strict=True):
         shares = [[percent(np.count_nonzero(mask) / mask.size) for mask in masks] for masks in (up, down)]
         yield [plus.frames(up), minus.frames(down), *numbers(plus=shares[0], minus=shares[1])]

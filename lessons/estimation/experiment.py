@@ -40,9 +40,7 @@ class Experiment:
         """The channel's energy, then the errors' of least squares, sparsity, Ising and the true mask."""
         mask, seen = self.observe(snr_db, seed)
         received, guess, learn = seen.received, self._guess(seen), self.learn_noise
-        sparse = engine.estimate_with_sparsity(
-            received, guess, self.paths, self.rounds, self.fading, learn_noise=learn
-        )
+        sparse = engine.estimate_with_sparsity(received, guess, self.paths, self.rounds, self.fading, learn_noise=learn)
         known = engine.estimate_with_mask(received, guess, mask, self.paths, self.fading, learn_noise=learn)
         estimates = [
             np.zeros_like(received),

@@ -32,17 +32,11 @@ SNRS = (-5, 0, 5, 10, 15)
 class Settings(param.Parameterized):
     snr_db = controls.snr_db(0.0)
     paths = param.Integer(3, bounds=(1, 8), label="Paths", doc="How many waves make up the channel.")
-    rounds = param.Integer(
-        4, bounds=(1, 8), label="EM rounds", doc="Each round is one M-step and one E-step."
-    )
+    rounds = param.Integer(4, bounds=(1, 8), label="EM rounds", doc="Each round is one M-step and one E-step.")
     J = controls.coupling(0.6)
     h = controls.field(0.0)
     mismatch_db = param.Number(
-        0.0,
-        bounds=(-10, 10),
-        step=0.5,
-        label="SNR guess error (dB)",
-        doc="The assumed SNR minus the true one.",
+        0.0, bounds=(-10, 10), step=0.5, label="SNR guess error (dB)", doc="The assumed SNR minus the true one."
     )
     n1 = controls.rows()
     n2 = controls.columns()
@@ -73,9 +67,7 @@ def experiment(
     J: float, h: float, rounds: int, mismatch_db: float, noise: str,
 ) -> Experiment:  # fmt: skip
     prior = engine.IsingPrior(J, h)
-    return Experiment(
-        (n1, n2), region, fraction, paths, fading, prior, rounds, mismatch_db, noise == "learnt"
-    )
+    return Experiment((n1, n2), region, fraction, paths, fading, prior, rounds, mismatch_db, noise == "learnt")
 
 
 def one_draw(experiment: Experiment, snr_db: float, seed: int) -> Steps:

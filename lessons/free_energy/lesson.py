@@ -11,13 +11,11 @@ from lessons.kit import (
     GREEN,
     GREY,
     ORANGE,
-    PINK,
     Chart,
     Demo,
     Estimates,
     Lesson,
     Line,
-    Rule,
     Steps,
     controls,
     mean_and_error,
@@ -53,12 +51,7 @@ above = Line("above", "mean + deviation", GREY, "dashed")
 below = Line("below", "mean − deviation", GREY, "dotted")
 yours = Estimates("yours", "your lattice", GREEN, marker="diamond", size=14)
 settling = Chart(
-    "settling",
-    "$F$ as the lattice grows",
-    "Size N",
-    "Free energy F (nats)",
-    (above, below, mean, yours),
-    (3, 31),
+    "settling", "$F$ as the lattice grows", "Size N", "Free energy F (nats)", (above, below, mean, yours), (3, 31)
 )
 
 
@@ -79,9 +72,7 @@ def one_lattice(topology: str, alpha: float, snr_db: float, size: int, seed: int
             log_density=f"{result.log_density:z.3f}",
             log_z=f"{-sites * free_energy:z.3f}",
         ),
-        *numbers(
-            free_energy=term(free_energy, 6), rate=f"{channel.rate_bits(result.log_density, sites):z.3f}"
-        ),
+        *numbers(free_energy=term(free_energy, 6), rate=f"{channel.rate_bits(result.log_density, sites):z.3f}"),
         *numbers(check=check if result.converged else f"GBP has not converged. {check}"),
     ]
 
@@ -94,16 +85,12 @@ def many_lattices(topology: str, alpha: float, snr_db: float, realisations: int,
     for count in range(1, realisations + 1):
         for method, each in sizes.items():
             for column, size in enumerate(each):
-                sample = engine.sample_free_energies(
-                    channel, int(size), range(count - 1, count), seed, method
-                )
+                sample = engine.sample_free_energies(channel, int(size), range(count - 1, count), seed, method)
                 values[method][count - 1, column] = sample.values[0]
                 unconverged += not sample.converged[0]
             yield []
         seen = {method: table[:count] for method, table in values.items()}
-        errors = {
-            method: _rms_percent(seen[method][:, : len(EXACT_SIZES)], seen["exact"]) for method in ERRORS
-        }
+        errors = {method: _rms_percent(seen[method][:, : len(EXACT_SIZES)], seen["exact"]) for method in ERRORS}
         centre, error = mean_and_error(seen["gbp3"])
         deviation = error * math.sqrt(count)
         yield [
@@ -112,10 +99,7 @@ def many_lattices(topology: str, alpha: float, snr_db: float, realisations: int,
             above.points(SIZES, centre + deviation),
             below.points(SIZES, centre - deviation),
             progress(count, realisations, f"{count} of {realisations}"),
-            *numbers(
-                **{method: _worded(rms[-1]) for method, (rms, _) in errors.items()},
-                unconverged=str(unconverged),
-            ),
+            *numbers(**{method: _worded(rms[-1]) for method, (rms, _) in errors.items()}, unconverged=str(unconverged)),
         ]
 
 
@@ -129,11 +113,7 @@ def _rms_percent(
 
 
 def _worded(rms: float) -> str:
-    return (
-        "nil"
-        if np.isnan(rms)
-        else f"{np.format_float_positional(rms, 2, fractional=False)}\N{NO-BREAK SPACE}%"
-    )
+    return "nil" if np.isnan(rms) else f"{np.format_float_positional(rms, 2, fractional=False)}\N{NO-BREAK SPACE}%"
 
 
 def facts() -> dict[str, str]:
@@ -159,9 +139,7 @@ LESSON = Lesson(
     Settings,
     demos={
         "main": Demo(
-            ["size", "alpha", "snr_db", "realisations", "topology", "seed"],
-            [accuracy, settling],
-            progress=True,
+            ["size", "alpha", "snr_db", "realisations", "topology", "seed"], [accuracy, settling], progress=True
         )
     },
     streams=[one_lattice],

@@ -15,9 +15,7 @@ class Settings(param.Parameterized):
     seed = controls.Seed()
 
 
-evidence = Picture(
-    "evidence", "Each antenna alone", PROBABILITY, "Noise, in which {{raw}} of the antennas are wrong."
-)
+evidence = Picture("evidence", "Each antenna alone", PROBABILITY, "Noise, in which {{raw}} of the antennas are wrong.")
 belief = Picture("belief", "After asking its neighbours", PROBABILITY, "{{wrong}} of the antennas are wrong.")
 
 

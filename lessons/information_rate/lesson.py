@@ -49,23 +49,33 @@ class Curve:
     channels: tuple[engine.Channel, ...]
     measured: Estimates
     gaussian: Line
+    close: Estimates
+
+    def limits(self) -> list[float]:
+        """What no input can beat on the plane: the lesser of the Gaussian rate and the entropy."""
+        return [min(engine.gaussian_rate(each), each.input_entropy) for each in self.channels]
 
 
-def _layers(name: str, suffix: str, colour: str, marker: str) -> tuple[Estimates, Line]:
-    return Estimates(f"sir_{name}", f"SIR{suffix}", colour, marker=marker), Line(
-        f"gaussian_{name}", f"Gaussian{suffix}", colour, "dashed"
+def _layers(name: str, suffix: str, colour: str, marker: str) -> tuple[Estimates, Line, Estimates]:
+    measured, close = (
+        Estimates(f"{chart}_{name}", f"SIR{suffix}", colour, marker=marker) for chart in ("sir", "close")
     )
+    return measured, Line(f"gaussian_{name}", f"Gaussian{suffix}", colour, "dashed"), close
+
+
+def _bounds(prefix: str) -> tuple[Line, Line]:
+    lower = Line(f"{prefix}lower", "lower bound (plane)", GREEN, "dotted")
+    return lower, Line(f"{prefix}upper", "upper bound (plane)", ORANGE, "dashdot")
 
 
 ONE = _layers("one", "", BLUE, "circle")
 THREE = [
-    _layers(str(snr_db), f", {snr_db} dB".replace("-", "−"), *style)
-    for snr_db, style in zip(
-        THREE_SNRS, [(GREEN, "triangle"), (BLUE, "circle"), (ORANGE, "square")], strict=True
-    )
+    _layers("-10", ", −10 dB", GREEN, "triangle"),
+    _layers("0", ", 0 dB", BLUE, "circle"),
+    _layers("8", ", 8 dB", ORANGE, "square"),
 ]
-upper = Line("upper", "upper bound (plane)", ORANGE, "dashdot")
-lower = Line("lower", "lower bound (plane)", GREEN, "dotted")
+MEASURED, GAUSSIAN, CLOSE = zip(ONE, *THREE, strict=True)
+BOUNDS, CLOSE_BOUNDS = _bounds(""), _bounds("close_")
 ceiling = Line("ceiling", "input entropy", GREY, "dotted")
 marker = Rule("marker", "your setting", PINK, "dotted")
 rates = Chart(
@@ -73,8 +83,15 @@ rates = Chart(
     "Information rate",
     "SNR (dB)",
     "Bits per symbol",
-    (ceiling, marker, upper, lower, *ONE[::-1], *(layer for pair in THREE for layer in pair[::-1])),
+    (*MEASURED, *GAUSSIAN, *BOUNDS, ceiling, marker),
     y_span=(0, None),
+)
+close_up = Chart(
+    "close_up",
+    "Close-up: the rate minus the plane's Gaussian rate, or minus the entropy where that is less",
+    "SNR (dB)",
+    "Bits per symbol",
+    (*CLOSE, *CLOSE_BOUNDS),
 )
 
 
@@ -96,37 +113,32 @@ def channel(topology: str, alpha: float, snr_db: float, users: int) -> engine.Ch
 def references(curves: tuple[Curve, ...], against: str, size: int, lattice: str) -> Steps:
     x, entropy = curves[0].x, curves[0].channels[0].input_entropy
     yield [
-        rates.axes(x_label="SNR (dB)" if against == "snr" else "Interference α"),
+        *(chart.axes(x_label="SNR (dB)" if against == "snr" else "Interference α") for chart in (rates, close_up)),
         ceiling.points([x[0], x[-1]], [entropy] * 2),
-        *(
-            curve.gaussian.points(x, [_gaussian(each, size, lattice) for each in curve.channels])
-            for curve in curves
-        ),
+        *(curve.gaussian.points(x, [_gaussian(each, size, lattice) for each in curve.channels]) for curve in curves),
     ]
 
 
 def setting(channel: engine.Channel, against: str, size: int, lattice: str) -> Steps:
     yield [
         marker.at(channel.snr_db if against == "snr" else channel.alpha),
-        *numbers(
-            alpha=f"{channel.alpha:g}", snr_db=f"{channel.snr_db:g}", entropy=f"{channel.input_entropy:.3g}"
-        ),
+        *numbers(alpha=f"{channel.alpha:g}", snr_db=f"{channel.snr_db:g}", entropy=f"{channel.input_entropy:.3g}"),
         *numbers(gaussian=f"{_gaussian(channel, size, lattice):.4f}"),
     ]
 
 
 def measuring(curves: tuple[Curve, ...], size: int, realisations: int, lattice: str, seed: int) -> Steps:
     channels = [each for curve in curves for each in curve.channels]
-    for estimates in engine.refine_rates(
-        channels, size, realisations, seed, edge_corrected=lattice == "plane"
-    ):
+    limits = [curve.limits() for curve in curves]
+    for estimates in engine.refine_rates(channels, size, realisations, seed, edge_corrected=lattice == "plane"):
         bits, errors = np.reshape(
             [(each.bits, each.standard_error) for each in estimates], (len(curves), -1, 2)
         ).transpose(2, 0, 1)
         done = sum(each.realisations for each in estimates)
         yield [
+            *(curve.measured.points(curve.x, bits[index], errors[index]) for index, curve in enumerate(curves)),
             *(
-                curve.measured.points(curve.x, bits[index], errors[index])
+                curve.close.points(curve.x, bits[index] - limits[index], errors[index])
                 for index, curve in enumerate(curves)
             ),
             progress(
@@ -139,23 +151,24 @@ def measuring(curves: tuple[Curve, ...], size: int, realisations: int, lattice: 
 
 
 def one_point(channel: engine.Channel, size: int, realisations: int, lattice: str, seed: int) -> Steps:
-    for [estimate] in engine.refine_rates(
-        [channel], size, realisations, seed, edge_corrected=lattice == "plane"
-    ):
+    for [estimate] in engine.refine_rates([channel], size, realisations, seed, edge_corrected=lattice == "plane"):
         has_error = estimate.realisations > 1
         yield numbers(sir=f"{estimate.bits:.4f} ± {estimate.standard_error:.4f}") if has_error else []
 
 
 def bounds(curves: tuple[Curve, ...], seed: int) -> Steps:
-    curve, found = curves[0], []
+    curve = curves[0]
     if len(curves) > 1 or curve.channels[0].users > 1:
         return
-    for each in curve.channels:
-        found.append(engine.strip_bounds(each, seed=seed))
-        x = curve.x[: len(found)]
+    bits, errors = np.full((2, 2, len(curve.x)), np.nan)
+    limits = curve.limits()
+    for index, each in enumerate(curve.channels):
+        found = engine.strip_bounds(each, seed=seed)
+        bits[:, index], errors[:, index] = (found.lower, found.upper), (found.lower_error, found.upper_error)
         yield [
-            lower.points(x, [each.lower for each in found], [each.lower_error for each in found]),
-            upper.points(x, [each.upper for each in found], [each.upper_error for each in found]),
+            layer.points(curve.x, values, error)
+            for layers, shown in ((BOUNDS, bits), (CLOSE_BOUNDS, bits - limits))
+            for layer, values, error in zip(layers, shown, errors, strict=True)
         ]
 
 
@@ -176,10 +189,11 @@ def facts() -> dict[str, str]:
 
 
 def code(channel: engine.Channel, size: int, realisations: int, lattice: str, seed: int) -> str:
+    plane = lattice == "plane"
     return f"""import engine
 
 channel = engine.{channel}
-rate = engine.information_rate(channel, size={size}, realisations={realisations}, seed={seed}, edge_corrected={lattice == "plane"})
+rate = engine.information_rate(channel, {size}, realisations={realisations}, seed={seed}, edge_corrected={plane})
 print(f"{{rate.bits:.4f}} ± {{rate.standard_error:.4f}} bit")"""
 
 
@@ -190,6 +204,7 @@ LESSON = Lesson(
         "main": Demo(
             ["alpha", "snr_db", "users", "size", "realisations", "topology", "against", "lattice", "seed"],
             [rates],
+            [close_up],
             progress=True,
         )
     },

@@ -51,18 +51,14 @@ class Line(Layer):
     kind = "line"
 
     def elements(self) -> list[hv.Element]:
-        return [
-            self._styled(hv.Curve(PLACEHOLDER), "xy", color=self.colour, line_dash=self.dash, line_width=2)
-        ]
+        return [self._styled(hv.Curve(PLACEHOLDER), "xy", color=self.colour, line_dash=self.dash, line_width=2)]
 
 
 class Dots(Layer):
     kind = "dots"
 
     def elements(self) -> list[hv.Element]:
-        return [
-            self._styled(hv.Scatter(PLACEHOLDER), "xy", color=self.colour, marker=self.marker, size=self.size)
-        ]
+        return [self._styled(hv.Scatter(PLACEHOLDER), "xy", color=self.colour, marker=self.marker, size=self.size)]
 
 
 class Estimates(Layer):
@@ -74,12 +70,8 @@ class Estimates(Layer):
         bars = hv.ErrorBars([(1.0, 1.0, 0.1)])
         return [
             self._styled(hv.Curve(PLACEHOLDER), "xy", color=self.colour, line_dash=self.dash, line_width=1.5),
-            self._styled(
-                bars, "bars", line_color=self.colour, line_width=1.5, lower_head=None, upper_head=None
-            ),
-            self._styled(
-                hv.Scatter(PLACEHOLDER), "xy", color=self.colour, marker=self.marker, size=self.size
-            ),
+            self._styled(bars, "bars", line_color=self.colour, line_width=1.5, lower_head=None, upper_head=None),
+            self._styled(hv.Scatter(PLACEHOLDER), "xy", color=self.colour, marker=self.marker, size=self.size),
         ]
 
 
@@ -123,9 +115,7 @@ class Surface(Layer):
         return Update(self.name, {"box": box, "shape": heights.shape, "bytes": levels})
 
     def elements(self) -> list[hv.Element]:
-        return [
-            self._styled(hv.Image(np.zeros((2, 2), np.uint8)), "image", cmap=list(Cividis256), clim=(0, 255))
-        ]
+        return [self._styled(hv.Image(np.zeros((2, 2), np.uint8)), "image", cmap=list(Cividis256), clim=(0, 255))]
 
 
 @dataclass(frozen=True)

@@ -46,9 +46,7 @@ class Lesson:
     facts: Callable[[], Mapping[str, str]] = dict  # The {{numbers}} that no control changes.
     unused: Callable[..., Collection[str]] = lambda: ()  # Controls with no effect in this state.
     files: Mapping[str, Callable[..., bytes]] = field(default_factory=dict)  # Downloads, by file name.
-    derived: Sequence[
-        Callable[..., Any]
-    ] = ()  # Each adds a setting, under its own name, made from the others.
+    derived: Sequence[Callable[..., Any]] = ()  # Each adds a setting, under its own name, made from the others.
 
     @property
     def folder(self) -> Path:

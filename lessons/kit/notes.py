@@ -59,9 +59,7 @@ class Notes:
         for group in ("presets", "steps"):
             table[group] = {name: Preset(**preset) for name, preset in table.get(group, {}).items()}
         table["questions"] = [
-            Question(
-                **question | {"id": name, "options": [Option(**option) for option in question["options"]]}
-            )
+            Question(**question | {"id": name, "options": [Option(**option) for option in question["options"]]})
             for name, question in table.get("questions", {}).items()
         ]
         if "teaching" in table:

@@ -28,9 +28,7 @@ def painted_mask(code: str, shape: tuple[int, int]) -> NDArray[np.uint8]:
     if not code:
         return np.zeros(shape, np.uint8)
     canvas = _decode(code)
-    nearest = [
-        (2 * np.arange(new) + 1) * old // (2 * new) for old, new in zip(canvas.shape, shape, strict=True)
-    ]
+    nearest = [(2 * np.arange(new) + 1) * old // (2 * new) for old, new in zip(canvas.shape, shape, strict=True)]
     return canvas[np.ix_(*nearest)]
 
 

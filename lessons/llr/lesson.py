@@ -11,11 +11,7 @@ HIGHEST_ENERGY = 20
 
 class Settings(param.Parameterized):
     T = param.Number(
-        6.2,
-        bounds=(0, HIGHEST_ENERGY),
-        step=0.1,
-        label="Energy T",
-        doc="The observed energy, over the noise power.",
+        6.2, bounds=(0, HIGHEST_ENERGY), step=0.1, label="Energy T", doc="The observed energy, over the noise power."
     )
     snr_db = controls.snr_db(4.7712)  # ρ = 3.
     h = controls.field(0.0)
@@ -47,12 +43,7 @@ without = Line("without", "alone", GREY, "dashed")
 helped = Line("helped", "with these neighbours")
 both = Dots("both", "this antenna", ORANGE, size=11)
 shifted = Chart(
-    "shifted",
-    "Neighbours shift the curve",
-    "Energy T",
-    "Probability",
-    (without, helped, both),
-    y_span=(-0.04, 1.04),
+    "shifted", "Neighbours shift the curve", "Energy T", "Probability", (without, helped, both), y_span=(-0.04, 1.04)
 )
 
 

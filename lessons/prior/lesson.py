@@ -40,38 +40,23 @@ class Settings(param.Parameterized):
     neighbours = controls.Neighbours("1110", label="Click a neighbour to flip it")
 
 
-ising = Picture(
-    "ising", "Ising prior", MASK, "{{share}} of the antennas are active, in {{clusters}} clusters."
-)
+ising = Picture("ising", "Ising prior", MASK, "{{share}} of the antennas are active, in {{clusters}} clusters.")
 pepper = Picture("pepper", "Independent, same area", MASK, "The same area, in {{pepper_clusters}} clusters.")
 
 share = Line("share", "active")
 largest = Line("largest", "in the largest cluster", ORANGE, "dashed")
-area = Chart(
-    "area", "Area", "Sweep", "Share of antennas (%)", (share, largest), y_span=(0, 100), by_frame=True
-)
+area = Chart("area", "Area", "Sweep", "Share of antennas (%)", (share, largest), y_span=(0, 100), by_frame=True)
 
 width = Line("width", "Ising prior")
 pepper_width = Line("pepper_width", "independent", GREY, "dashed")
 size = Chart(
-    "size",
-    "Cluster size",
-    "Sweep",
-    "Mean diameter (antennas)",
-    (width, pepper_width),
-    y_span=(0, None),
-    by_frame=True,
+    "size", "Cluster size", "Sweep", "Mean diameter (antennas)", (width, pepper_width), y_span=(0, None), by_frame=True
 )
 
 sigmoid = Line("sigmoid", "any neighbour sum")
 chosen = Dots("chosen", "these neighbours", ORANGE, size=12)
 local = Chart(
-    "local",
-    "The chance of being active",
-    "Neighbour sum n",
-    "Probability",
-    (sigmoid, chosen),
-    y_span=(-0.04, 1.04),
+    "local", "The chance of being active", "Neighbour sum n", "Probability", (sigmoid, chosen), y_span=(-0.04, 1.04)
 )
 
 
@@ -104,11 +89,7 @@ def conditional(J: float, h: float, neighbours: str) -> Steps:
         sigmoid.points(sums, prior.active_probability(sums)),
         chosen.points(total, chance),
         *numbers(
-            J=f"{J:g}",
-            h=term(h, 2),
-            sum=term(total, 0),
-            odds=f"{2 * J * total + 2 * h:z.2f}",
-            chance=f"{chance:.4f}",
+            J=f"{J:g}", h=term(h, 2), sum=term(total, 0), odds=f"{2 * J * total + 2 * h:z.2f}", chance=f"{chance:.4f}"
         ),
     ]
 
@@ -128,15 +109,11 @@ def facts() -> dict[str, str]:
 
 
 def shown_mask(n1: int, n2: int, J: float, h: float, sweeps: int, seed: int, method: str) -> bytes:
-    return engine.write_masks(
-        engine.sample_prior(engine.IsingPrior(J, h), (n1, n2), sweeps, seed, method)[-1], "csv"
-    )
+    return engine.write_masks(engine.sample_prior(engine.IsingPrior(J, h), (n1, n2), sweeps, seed, method)[-1], "csv")
 
 
 def many_masks(n1: int, n2: int, J: float, h: float, seed: int) -> bytes:
-    return engine.write_masks(
-        engine.draw_masks(engine.IsingPrior(J, h), (n1, n2), MASKS_IN_A_FILE, seed), "npz"
-    )
+    return engine.write_masks(engine.draw_masks(engine.IsingPrior(J, h), (n1, n2), MASKS_IN_A_FILE, seed), "npz")
 
 
 def code(n1: int, n2: int, J: float, h: float, sweeps: int, seed: int, method: str) -> str:
@@ -151,9 +128,7 @@ LESSON = Lesson(
     __file__,
     Settings,
     demos={
-        "main": Demo(
-            ["J", "h", "n1", "n2", "sweeps", "method", "seed"], [ising, pepper], [area, size], player=True
-        ),
+        "main": Demo(["J", "h", "n1", "n2", "sweeps", "method", "seed"], [ising, pepper], [area, size], player=True),
         "conditional": Demo(["neighbours"], [local]),
     },
     streams=[sampling, conditional],

@@ -83,9 +83,7 @@ def test_figures_writes_plots_and_tables(tmp_path):
 
 
 def test_calibrate_reads_files_of_several_forms_and_sizes(tmp_path, capsys):
-    stack, single = (
-        engine.draw_masks(engine.IsingPrior(0.3, 0.02), shape, 6, 1) for shape in ((20, 30), (9, 9))
-    )
+    stack, single = (engine.draw_masks(engine.IsingPrior(0.3, 0.02), shape, 6, 1) for shape in ((20, 30), (9, 9)))
     np.save(tmp_path / "a.npy", stack)
     np.savetxt(tmp_path / "b.csv", 2.0 * single[0] - 1, delimiter=";")
     assert main(["calibrate", str(tmp_path / "a.npy"), str(tmp_path / "b.csv"), "--json"]) == 0

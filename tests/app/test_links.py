@@ -20,10 +20,7 @@ CLEANING = LESSONS["cleaning"]
 )
 def test_values_are_read_as_people_type_them(key, text, value):
     link = Link.read(CLEANING, {key: text})
-    assert (
-        link.problems == []
-        and {name.lower(): each for name, each in link.values.items()}[key.lower()] == value
-    )
+    assert link.problems == [] and {name.lower(): each for name, each in link.values.items()}[key.lower()] == value
 
 
 @pytest.mark.parametrize(

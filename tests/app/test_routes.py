@@ -47,8 +47,7 @@ def test_a_bad_value_in_a_link_stays_text(server):
 
 
 @pytest.mark.parametrize(
-    ("origin", "status"),
-    [(None, 200), ("http://elsewhere.test", 403), ("http://localhost:1", 403), ("null", 403)],
+    ("origin", "status"), [(None, 200), ("http://elsewhere.test", 403), ("http://localhost:1", 403), ("null", 403)]
 )
 def test_only_known_origins_get_a_ticket(server, origin, status):
     response = fetch(server.url + "ticket", data=b"", headers={"Origin": origin or server.url.rstrip("/")})
@@ -56,9 +55,7 @@ def test_only_known_origins_get_a_ticket(server, origin, status):
 
 
 def test_downloads_follow_the_link_and_refuse_a_bad_one(server):
-    [masks] = engine.read_masks(
-        [("mask.csv", fetch(server.url + "files/prior/mask.csv?n1=5&n2=9&seed=3").read())]
-    )
+    [masks] = engine.read_masks([("mask.csv", fetch(server.url + "files/prior/mask.csv?n1=5&n2=9&seed=3").read())])
     assert (masks[0] == engine.sample_prior(engine.IsingPrior(0.44, -0.01), (5, 9), 80, 3)[-1]).all()
     refusal = fetch(server.url + "files/prior/masks.npz?n1=9999")
     assert refusal.status == 400 and b"from 1 to 256" in refusal.read()

@@ -3,8 +3,8 @@
 import asyncio
 import gc
 import time
-from contextlib import asynccontextmanager
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
 
 import pytest
 from tornado.httpclient import HTTPClientError
@@ -111,9 +111,7 @@ async def test_sessions_closed_in_mid_run_are_collected_and_leave_the_cpu_idle(u
 
     before = alive()
     for group in range(10):
-        students = await asyncio.gather(
-            *(opened(url, lesson) for lesson in ["estimation", "information-rate"] * 15)
-        )
+        students = await asyncio.gather(*(opened(url, lesson) for lesson in ["estimation", "information-rate"] * 15))
         await asyncio.gather(*(student.set(seed=100 + group) for student in students))
         assert all(student.running for student in students)
         for student in students:

@@ -1,5 +1,7 @@
 """GBP and exact inference against NumPy, and the other channel functions alone."""
 
+from functools import partial
+
 import engine
 from tests.benchmarks.timing import best_seconds, report
 from tests.engine.channels import plain
@@ -9,17 +11,19 @@ def main():
     channel = engine.Channel("hex", 0.5, 0)
     large, small = (channel.transmit((size, size)).received for size in (30, 9))
     sweeps = engine.gbp(channel, large).sweeps
+    ours = partial(engine.gbp, channel, large)
     races = [
+        ("GBP, 30×30, against NumPy in logs", ours, partial(plain.strip_gbp, channel, large, sweeps), 50),
         (
-            f"GBP, 30×30, {sweeps} sweeps",
-            lambda: engine.gbp(channel, large),
-            lambda: plain.strip_gbp(channel, large, sweeps),
+            "the same, against NumPy in plain numbers (moderate SNR only)",
+            ours,
+            partial(plain.strip_gbp, channel, large, sweeps, plain.Numbers),
             50,
         ),
         (
             "exact ln p(y), 9×9",
-            lambda: engine.exact_inference(channel, small),
-            lambda: plain.eliminate(channel, small),
+            partial(engine.exact_inference, channel, small),
+            partial(plain.eliminate, channel, small),
             10,
         ),
     ]

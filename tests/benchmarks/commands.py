@@ -33,10 +33,7 @@ def main():
     seconds = np.median(starts[1:])
     report("a second start of the server", f"{seconds:.1f} s", "5 s", seconds <= 5)
     timed("`--help`", ["--help"], 0.3)
-    report(
-        "`import engine`",
-        f"{min(seconds_for(sys.executable, '-c', 'import engine') for _ in range(3)):.2f} s",
-    )
+    report("`import engine`", f"{min(seconds_for(sys.executable, '-c', 'import engine') for _ in range(3)):.2f} s")
     timed("`sir`: one point, 1,000 lattices of 30×30", ["sir"])
     with tempfile.TemporaryDirectory() as folder:
         np.save(

@@ -61,17 +61,13 @@ class ConventionalStudent(BokehClient):
 
     def slide(self, value):
         change = {"kind": "ModelChanged", "model": {"id": self.slider}, "new": value}
-        self.write(
-            "PATCH-DOC", {"events": [change | {"attr": "value"}, change | {"attr": "value_throttled"}]}
-        )
+        self.write("PATCH-DOC", {"events": [change | {"attr": "value"}, change | {"attr": "value_throttled"}]})
 
     async def _count_frames(self):
         with suppress(ConnectionError):
             while True:
                 _, content, _ = await self.read()
-                self.frames += any(
-                    event["kind"] == "ColumnDataChanged" for event in content.get("events", [])
-                )
+                self.frames += any(event["kind"] == "ColumnDataChanged" for event in content.get("events", []))
 
 
 def cpu_seconds(server):
@@ -109,16 +105,12 @@ async def lecture_hall(server):
 
     rounds_before = sum(student.batches for student in students[-5:])
     outcomes = await asyncio.gather(*map(study, students), return_exceptions=True)
-    failed = sum(
-        bool(outcome or student.problems) for outcome, student in zip(outcomes, students, strict=True)
-    )
+    failed = sum(bool(outcome or student.problems) for outcome, student in zip(outcomes, students, strict=True))
     median, most, worst = 1000 * np.percentile(waits, [50, 95, 100])
     measured = f"95 % within {most:.0f} ms (median {median:.0f}, worst {worst:.0f}); {failed} failed"
     report("200 students, a slider every 5 s", measured, "250 ms; none fails", most <= 250 and not failed)
     rounds = sum(student.batches for student in students[-5:]) - rounds_before
-    report(
-        "meanwhile, messages to each of the 5 on information rates", f"{rounds / 5 / SECONDS:.1f} a second"
-    )
+    report("meanwhile, messages to each of the 5 on information rates", f"{rounds / 5 / SECONDS:.1f} a second")
     each = (megabytes(server) - before) / len(students)
     report("memory per open session", f"{each:.2f} MB", "10 MB", each <= 10)
     for student in students:
@@ -133,9 +125,7 @@ async def stampede(server):
         wanted = {*re.findall(r'(?:src|href)="((?:assets|plots)/[^"]+)"', page)}
         await asyncio.gather(
             *(
-                client.fetch(
-                    server.url + path, decompress_response=False, headers={"Accept-Encoding": "gzip"}
-                )
+                client.fetch(server.url + path, decompress_response=False, headers={"Accept-Encoding": "gzip"})
                 for path in wanted
             )
         )
@@ -180,9 +170,7 @@ async def against_conventional(ours, theirs):
     await asyncio.gather(*(student.open(theirs.url) for student in crowd))
     their_opening, start = time.perf_counter() - start, time.perf_counter()
     students = await open_all(ours.url, ["prior"] * 30)
-    report(
-        "30 students open a page", f"{time.perf_counter() - start:.2f} s; conventional {their_opening:.1f} s"
-    )
+    report("30 students open a page", f"{time.perf_counter() - start:.2f} s; conventional {their_opening:.1f} s")
 
     crowd[0].slide(0.3)  # Compiles its kernel.
     await asyncio.sleep(6)
@@ -203,9 +191,7 @@ async def against_conventional(ours, theirs):
         "30 students move a slider at once",
         f"all 81 frames in {seconds:.2f} s; conventional {frames / 30 / 8:.1f} frames a second",
     )
-    measured = (
-        f"{1000 * our_cost:.3f} ms; conventional {1000 * their_cost:.1f} ms; 1/{their_cost / our_cost:.0f}"
-    )
+    measured = f"{1000 * our_cost:.3f} ms; conventional {1000 * their_cost:.1f} ms; 1/{their_cost / our_cost:.0f}"
     report("server CPU per frame", measured, "1/50", their_cost >= 50 * our_cost)
     for student in students:
         student.close()

@@ -1,6 +1,7 @@
 """Every lesson in Chromium: opening it, and each control from the event to the painted canvas."""
 
 import random
+from itertools import pairwise
 from statistics import median
 
 import param
@@ -55,16 +56,12 @@ def other_value(parameter, value):
 def time_controls(page, lesson, values):
     """Milliseconds for each control that a quick stream follows: the median of three fresh draws."""
     derived = {function.__name__: needs(function) for function in lesson.derived}
-    followed = {
-        key for stream in lesson.streams for name in needs(stream) for key in derived.get(name, [name])
-    }
+    followed = {key for stream in lesson.streams for name in needs(stream) for key in derived.get(name, [name])}
     state, times = lesson.state(values), {}
     page.open(f"{lesson.slug}?" + "&".join(f"{key}={value}" for key, value in values.items()))
     page.wait_for_timeout(600)
     for key in lesson.demos["main"].controls:
-        if key not in followed or not isinstance(
-            parameter := lesson.parameters[key], param.Number | param.Selector
-        ):
+        if key not in followed or not isinstance(parameter := lesson.parameters[key], param.Number | param.Selector):
             continue
         samples = []
         for _ in range(3):
@@ -81,9 +78,7 @@ def time_controls(page, lesson, values):
 
 
 def sizes_of(lesson):
-    largest = {
-        key: lesson.parameters[key].bounds[1] for key in ("n1", "n2", "size") if key in lesson.parameters
-    }
+    largest = {key: lesson.parameters[key].bounds[1] for key in ("n1", "n2", "size") if key in lesson.parameters}
     yield "default", {}, 100
     if largest:
         yield "largest", largest, 300
@@ -99,9 +94,7 @@ def time_lessons(browser, url, lessons):
             page = LessonPage(browser, url, WATCH_PAINTS).open(lesson.slug)
             openings.append(page.evaluate("paints[0].time") / 1000)
             page.context.close()
-        report(
-            f"/{lesson.slug}: first picture", f"{median(openings):.2f} s", "1.5 s", median(openings) <= 1.5
-        )
+        report(f"/{lesson.slug}: first picture", f"{median(openings):.2f} s", "1.5 s", median(openings) <= 1.5)
         page = LessonPage(browser, url, WATCH_PAINTS)
         for label, values, limit in sizes_of(lesson):
             times = time_controls(page, lesson, values)
@@ -117,10 +110,7 @@ def time_lessons(browser, url, lessons):
 
 
 def time_playback(browser, url):
-    for path, name in (
-        ("prior?n1=256&n2=256&sweeps=300", "ising"),
-        ("cleaning?n1=256&n2=256&sweeps=200", "belief"),
-    ):
+    for path, name in (("prior?n1=256&n2=256&sweeps=300", "ising"), ("cleaning?n1=256&n2=256&sweeps=200", "belief")):
         page = LessonPage(browser, url, WATCH_PAINTS).open(path)
         page.settle(studies=True)
         page.wait_for_timeout(600)
@@ -129,7 +119,7 @@ def time_playback(browser, url):
         page.get_by_role("button", name="Play", exact=True).click()
         page.wait_for_timeout(3000)
         times = sorted({round(each["time"] / 2) for each in page.evaluate("paints") if each["name"] == name})
-        frames = 1 + sum(later - earlier > 2 for earlier, later in zip(times, times[1:], strict=False))
+        frames = 1 + sum(later - earlier > 2 for earlier, later in pairwise(times))
         rate = 500 * (frames - 1) / (times[-1] - times[0])
         report(f"/{path.split('?')[0]}: playback at 256×256", f"{rate:.0f} frames a second", "50", rate >= 50)
         page.context.close()
@@ -146,9 +136,7 @@ def time_rate_curves(browser, url):
         page.wait_for_function(f"{text} !== ''")
         page.get_by_role("button", name="Stop").click()
         page.wait_for_timeout(2000)
-        page.evaluate(
-            f"{text} = ''; started = performance.now(); document.querySelector('.seed button').click()"
-        )
+        page.evaluate(f"{text} = ''; started = performance.now(); document.querySelector('.seed button').click()")
         first, sharp = page.evaluate(wait, 1), page.evaluate(wait, 0.001)
         report(
             f"figure {figure}: first curve, then ±0.001 bit",
@@ -164,9 +152,7 @@ def against_conventional(browser, url):
         theirs = LessonPage(browser, server.url, WATCH_PAINTS).open("conventional_page", wait=False)
         ours = LessonPage(browser, url, WATCH_PAINTS).open("prior")
         theirs.wait_for_timeout(3000)
-        theirs.evaluate(
-            "[...Bokeh.documents[0].all_models].find((model) => model.title === 'sweeps').setv({value: 3})"
-        )
+        theirs.evaluate("[...Bokeh.documents[0].all_models].find((model) => model.title === 'sweeps').setv({value: 3})")
         pairs = []
         for _ in range(16):
             value = round(random.uniform(0.2, 0.6), 5)

@@ -78,13 +78,7 @@ def samplers(side=256, sweeps=80):
 
 def belief_propagation(sweeps=8):
     prior = IsingPrior(0.6, 0.0)
-    for shape, target in [
-        ((32, 32), 5),
-        ((256, 256), 5),
-        ((97, 131), None),
-        ((1, 256), None),
-        ((255, 3), None),
-    ]:
+    for shape, target in [((32, 32), 5), ((256, 256), 5), ((97, 131), None), ((1, 256), None), ((255, 3), None)]:
         llr = antenna_llr(draw_energies(make_region("disc", shape, 0.3, seed=1), snr=1.0, seed=1), snr=1.0)
         ours, theirs = partial(infer_mask, prior, llr, sweeps), partial(numpy_bp, prior, llr, sweeps)
         job = f"`infer_mask`, {shape[0]}×{shape[1]}, {sweeps} sweeps"

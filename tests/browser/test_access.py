@@ -7,7 +7,8 @@ from tests.support.pages import LAPTOP, PHONE
 PAGES = ["", *(lesson.slug for lesson in COURSE), "glossary", "teach"]
 
 OVERFLOWING = """() => [...document.querySelectorAll("main *, header *")]
-  .filter((each) => !each.closest("pre, .unseen, .table > div") && each.getBoundingClientRect().right > innerWidth + 0.5)
+  .filter((each) => !each.closest("pre, .unseen, .table > div"))
+  .filter((each) => each.getBoundingClientRect().right > innerWidth + 0.5)
   .map((each) => each.outerHTML.slice(0, 120))"""
 
 
@@ -24,9 +25,7 @@ def test_axe_finds_nothing_serious_and_nothing_is_clipped(visit, path, theme, vi
     assert page.evaluate(OVERFLOWING) == []
     violations = Axe().run(page.page).response["violations"]
     assert [
-        (each["id"], each["nodes"][0]["html"])
-        for each in violations
-        if each["impact"] in ("serious", "critical")
+        (each["id"], each["nodes"][0]["html"]) for each in violations if each["impact"] in ("serious", "critical")
     ] == []
 
 
@@ -54,18 +53,7 @@ def test_tab_reaches_everything_with_visible_focus(visit):
         )
         assert outline, name
         reached.add(name)
-    assert {
-        "J",
-        "method",
-        "seed",
-        "frame",
-        "speed",
-        "belief",
-        "errors",
-        "reset",
-        "answer",
-        "theme",
-    } <= reached
+    assert {"J", "method", "seed", "frame", "speed", "belief", "errors", "reset", "answer", "theme"} <= reached
 
 
 def test_descriptions_and_tables_follow_the_state(visit):
@@ -91,6 +79,4 @@ def test_the_theme_is_kept_and_reaches_the_plots(visit):
 def test_a_first_visit_is_light(visit):
     page = visit("prior")
     entries = "[...performance.getEntriesByType('navigation'), ...performance.getEntriesByType('resource')]"
-    assert (
-        500_000 < page.evaluate(f"{entries}.reduce((sum, each) => sum + each.transferSize, 0)") <= 1_200_000
-    )
+    assert 500_000 < page.evaluate(f"{entries}.reduce((sum, each) => sum + each.transferSize, 0)") <= 1_200_000

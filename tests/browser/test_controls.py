@@ -36,9 +36,7 @@ def change(page, key, parameter):
 
 @pytest.mark.parametrize("slug", LESSONS)
 def test_each_control_changes_what_is_drawn_and_survives_a_reload(visit, slug):
-    page = visit(
-        ("" if slug == "home" else slug) + QUICK.get(slug, ""), viewport={"width": 1300, "height": 7000}
-    )
+    page = visit(("" if slug == "home" else slug) + QUICK.get(slug, ""), viewport={"width": 1300, "height": 7000})
     page.wait_for_selector("figure:not(.drawn)", state="detached")
     page.settle(studies=True)
     keys = [key for key in linkable(LESSONS[slug]) if key != "painting"]  # Painting has a test of its own.
@@ -86,8 +84,7 @@ def test_the_last_of_200_quick_events_wins(visit):
 
 
 @pytest.mark.parametrize(
-    ("shape", "h"),
-    [((1, 40), 0), ((40, 1), 0), ((1, 1), 1), ((16, 48), 0), ((8, 8), 1), ((8, 8), -1), ((97, 131), 0)],
+    ("shape", "h"), [((1, 40), 0), ((40, 1), 0), ((1, 1), 1), ((16, 48), 0), ((8, 8), 1), ((8, 8), -1), ((97, 131), 0)]
 )
 def test_any_lattice_is_drawn_cell_for_cell_after_a_resize(visit, shape, h):
     page = visit(f"prior?h={h}&J={2 * abs(h)}")
@@ -104,10 +101,7 @@ def test_bad_values_get_a_message_and_the_good_ones_apply(visit):
     assert "from 1 to 256" in page.get_by_role("alert").inner_text()
     assert (page.mask("ising", (32, 32)) == last_mask(0.2)).all()
     page.type_in("J", "lots")
-    assert (
-        "“lots”" in page.get_by_role("alert").inner_text()
-        and page.input_value("[data-key=J] [type=text]") == "0.2"
-    )
+    assert "“lots”" in page.get_by_role("alert").inner_text() and page.input_value("[data-key=J] [type=text]") == "0.2"
     page.type_in("J", "0,4407")
     assert page.get_by_role("alert").is_hidden() and page.query()["J"] == "0.4407"
 
@@ -116,9 +110,7 @@ def test_presets_steps_and_reset(visit):
     page = visit("prior")
     page.get_by_role("button", name="Ferkans values").click()
     page.settle()
-    assert page.mask("ising", (32, 32)).mean() < 0.01 and "The mask empties" in page.inner_text(
-        "#demo-main .guide"
-    )
+    assert page.mask("ising", (32, 32)).mean() < 0.01 and "The mask empties" in page.inner_text("#demo-main .guide")
     page.get_by_role("button", name="Add a small field").click()
     page.settle()
     assert page.query()["h"] == "0.1" and page.locator("#demo-main .stage").bounding_box()["y"] >= 0
@@ -146,9 +138,7 @@ def test_the_player_needs_no_server(visit):
     page.select_option("[name=speed]", "4")
     page.get_by_role("button", name="Play", exact=True).click()
     page.get_by_text("Sweep 80 of 80").wait_for()
-    assert count > 0 and not [
-        payload for payload in sent[count:] if '"set"' in payload or '"more"' in payload
-    ]
+    assert count > 0 and not [payload for payload in sent[count:] if '"set"' in payload or '"more"' in payload]
 
 
 def test_reduced_motion_opens_on_the_last_frame(visit):
@@ -162,9 +152,7 @@ def test_a_cell_is_read_and_picked_by_pointer_and_by_keyboard(visit):
     plot.click(position={"x": 20.5 * cell, "y": 9.5 * cell})
     page.settle()
     label, value = page.inner_text("[data-name=belief] .reading").split(": ")
-    assert label == "Row 10, column 21" and float(value[:4]) == pytest.approx(
-        float(page.number("belief")), abs=0.01
-    )
+    assert label == "Row 10, column 21" and float(value[:4]) == pytest.approx(float(page.number("belief")), abs=0.01)
     plot.press("ArrowDown")
     plot.press("Enter")
     page.settle()
@@ -187,8 +175,7 @@ def test_a_painting_is_drawn_and_goes_into_the_link(visit, tool):
     plot = page.locator("[data-name=truth] .plot")
     box = plot.bounding_box()
     stroke = [
-        (box["x"] + 0.515 * box["width"], box["y"] + place * box["height"])
-        for place in np.linspace(0.515, 0.2, 6)
+        (box["x"] + 0.515 * box["width"], box["y"] + place * box["height"]) for place in np.linspace(0.515, 0.2, 6)
     ]
     if tool == "mouse":
         page.mouse.move(*stroke[0])
@@ -204,8 +191,7 @@ def test_a_painting_is_drawn_and_goes_into_the_link(visit, tool):
     painted = page.mask("truth", (32, 32))
     assert painted[7:17, 16].all() and not painted[22:].any() and page.evaluate("scrollY") == 0
     assert (
-        visit(f"cleaning?region=painted&painting={page.query()['painting']}").mask("truth", (32, 32))
-        == painted
+        visit(f"cleaning?region=painted&painting={page.query()['painting']}").mask("truth", (32, 32)) == painted
     ).all()
 
 

@@ -8,7 +8,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-BLOCK_STORAGE = """for (const [owner, name] of [[window, "localStorage"], [window, "sessionStorage"], [document, "cookie"]]) {
+BLOCK_STORAGE = """const stores = [[window, "localStorage"], [window, "sessionStorage"], [document, "cookie"]];
+for (const [owner, name] of stores) {
   const refuse = () => { throw new DOMException("blocked", "SecurityError"); };
   Object.defineProperty(owner, name, { get: refuse, set: refuse });
 }"""
@@ -37,17 +38,11 @@ def course_page(tmp_path, visit):
 
 
 def frame(server, path):
-    return (
-        f'<iframe src="{server.url}{html.escape(path)}" width="100%" height="300" style="border: 0"></iframe>'
-    )
+    return f'<iframe src="{server.url}{html.escape(path)}" width="100%" height="300" style="border: 0"></iframe>'
 
 
 def test_several_frames_work_with_cookies_and_storage_blocked(server, course_page):
-    paths = [
-        "prior?embed=1&hide=J,seed&J=0.9",
-        "llr?embed=1&parts=demo,questions",
-        "critical?embed=1&parts=questions",
-    ]
+    paths = ["prior?embed=1&hide=J,seed&J=0.9", "llr?embed=1&parts=demo,questions", "critical?embed=1&parts=questions"]
     page = course_page("".join(frame(server, path) for path in paths), host="canvas")
     prior, llr, critical = (page.frame_locator("iframe").nth(index) for index in range(3))
 
@@ -76,8 +71,7 @@ def test_several_frames_work_with_cookies_and_storage_blocked(server, course_pag
 @pytest.mark.parametrize("host", ["canvas", "h5p", "script"])
 def test_the_frame_grows_and_shrinks_with_its_content(server, course_page, host):
     page = course_page(
-        frame(server, "llr?embed=1") + f'<script src="{server.url}embed.js"></script>' * (host == "script"),
-        host,
+        frame(server, "llr?embed=1") + f'<script src="{server.url}embed.js"></script>' * (host == "script"), host
     )
     lesson, height = page.frame_locator("iframe"), "document.querySelector('iframe').clientHeight"
     lesson.locator("[data-number=chance]", has_text="0.963").wait_for()

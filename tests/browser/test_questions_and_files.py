@@ -13,7 +13,10 @@ SAVED_PROGRESS = {
     "sparsity": {"answer": "1", "correct": True, "attempts": 2},
     "conditional": {"answer": "0,73", "correct": False, "attempts": 1},
 }
-SAVED_LINK = "cleaning?snr_db=3&J=0.6&h=0&sweeps=8&fraction=0.3&n1=2&n2=4&region=painted&painting=2x2.kA&method=bp&antenna=1,2&seed=1"
+SAVED_LINK = (
+    "cleaning?snr_db=3&J=0.6&h=0&sweeps=8&fraction=0.3&n1=2&n2=4"
+    "&region=painted&painting=2x2.kA&method=bp&antenna=1,2&seed=1"
+)
 
 
 def table(content):
@@ -36,9 +39,7 @@ def test_each_answer_gets_its_own_feedback_and_can_be_handed_in(visit):
         numeric.get_by_role("textbox").fill(answer)
         numeric.get_by_role("textbox").press("Enter")
         assert feedback in numeric.locator(".feedback:visible").inner_text()
-    rows = [
-        (row["answer"], row["result"], row["attempts"]) for row in table(page.download("Download my answers"))
-    ]
+    rows = [(row["answer"], row["result"], row["attempts"]) for row in table(page.download("Download my answers"))]
     assert rows == [("The disc", "right", "2"), ("0.88", "right", "3"), ("", "not answered", "0")]
     assert "2 of 3 questions right" in page.open("").inner_text(".cards a[href=prior]")
 
@@ -52,20 +53,13 @@ def test_saved_progress_and_links_open_whole(visit):
         "[data-question=conditional] .feedback:visible"
     )
     page.open(SAVED_LINK)
-    assert page.get_by_role("alert").is_hidden() and page.mask("truth", (2, 4)).tolist() == [
-        [1, 1, 0, 0],
-        [0, 0, 1, 1],
-    ]
+    assert page.get_by_role("alert").is_hidden() and page.mask("truth", (2, 4)).tolist() == [[1, 1, 0, 0], [0, 0, 1, 1]]
 
 
 def test_the_data_carries_its_settings(visit):
     page = visit("information-rate?realisations=20&size=10&seed=4&topology=isi")
     page.settle(studies=True)
-    [row] = [
-        row
-        for row in table(page.download("Download data (CSV)"))
-        if row["series"] == "SIR" and row["x"] == "2"
-    ]
+    [row] = [row for row in table(page.download("Download data (CSV)")) if row["series"] == "SIR" and row["x"] == "2"]
     expected = engine.information_rate(engine.Channel("isi", 0.5, 2), size=10, realisations=20, seed=4)
     assert (float(row["y"]), float(row["standard_error"]), row["seed"], row["topology"]) == (
         expected.bits,
@@ -87,17 +81,12 @@ def test_the_picture_and_the_masks_download(visit):
 def choose(page, files):
     page.set_input_files(
         "input[type=file]",
-        [
-            {"name": name, "mimeType": "application/octet-stream", "buffer": body}
-            for name, body in files.items()
-        ],
+        [{"name": name, "mimeType": "application/octet-stream", "buffer": body} for name, body in files.items()],
     )
 
 
 def test_uploads_are_fitted_and_a_bad_one_keeps_the_last_result(visit):
-    stack, single = (
-        engine.draw_masks(engine.IsingPrior(0.25, 0.05), shape, 120, 1) for shape in ((128, 64), (9, 9))
-    )
+    stack, single = (engine.draw_masks(engine.IsingPrior(0.25, 0.05), shape, 120, 1) for shape in ((128, 64), (9, 9)))
     large = io.BytesIO()
     np.save(large, stack)
     page = visit("calibration")
@@ -105,17 +94,10 @@ def test_uploads_are_fitted_and_a_bad_one_keeps_the_last_result(visit):
     page.get_by_text("120 of 128 × 64, 1 of 9 × 9, from <b>mine.npy, one.csv").first.wait_for()
     page.settle(studies=True)
     fitted = engine.fit_prior([stack, single[0]]).prior
-    assert (
-        page.number("fit_J").startswith(f"{fitted.coupling:.4f}")
-        and page.locator("input[name=J]").is_hidden()
-    )
+    assert page.number("fit_J").startswith(f"{fitted.coupling:.4f}") and page.locator("input[name=J]").is_hidden()
 
     drawn = page.drawing("#demo-main .stage .canvas")
-    for content, cause in (
-        (b"0,1,0\n1,0\n0,1,1\n", "line 2"),
-        (b"", "empty"),
-        (b"1,1\n1,1\n", "no finite fit"),
-    ):
+    for content, cause in ((b"0,1,0\n1,0\n0,1,1\n", "line 2"), (b"", "empty"), (b"1,1\n1,1\n", "no finite fit")):
         choose(page, {"bad.csv": content})
         page.get_by_role("alert").get_by_text(cause).wait_for()
         page.settle(studies=True)

@@ -19,9 +19,7 @@ from tests.support.servers import ROOT, Server, fetch, free_port
 
 def assert_follows(page, J):
     page.slide("J", J)
-    assert (
-        page.mask("ising", (32, 32)) == engine.sample_prior(engine.IsingPrior(J, 0.02), (32, 32), 80, 9)[-1]
-    ).all()
+    assert (page.mask("ising", (32, 32)) == engine.sample_prior(engine.IsingPrior(J, 0.02), (32, 32), 80, 9)[-1]).all()
 
 
 def open_mid_lesson(visit, url):
@@ -43,9 +41,7 @@ class Cable:
         self.port, self.target, self.is_cut = free_port(), port, False
         self.loop = asyncio.new_event_loop()
         threading.Thread(target=self.loop.run_forever, daemon=True).start()
-        asyncio.run_coroutine_threadsafe(
-            asyncio.start_server(self._join, "127.0.0.1", self.port), self.loop
-        ).result()
+        asyncio.run_coroutine_threadsafe(asyncio.start_server(self._join, "127.0.0.1", self.port), self.loop).result()
 
     async def _join(self, near_reader, near_writer):
         far_reader, far_writer = await asyncio.open_connection("127.0.0.1", self.target)
@@ -114,9 +110,7 @@ def test_two_processes_under_a_prefix_stop_cleanly(visit):
         assert server.stop() == 0
         for _ in range(100):
             page.wait_for_timeout(100)
-            if not (
-                running := [child for child in children if child.is_running() and child.status() != "zombie"]
-            ):
+            if not (running := [child for child in children if child.is_running() and child.status() != "zombie"]):
                 break
         assert len(children) == 2 and running == [] and "Traceback" not in server.output()
 
@@ -129,8 +123,7 @@ def test_replicas_behind_the_documented_nginx(visit, tmp_path):
     for number, replica in enumerate(replicas, 1):
         site = site.replace(f"tutor-{number}:5006", urlsplit(replica.url).netloc)
     folders = "".join(
-        f"{kind}_temp_path {tmp_path}/{kind};"
-        for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        f"{kind}_temp_path {tmp_path}/{kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     )
     user = "user root;" if os.geteuid() == 0 else ""  # Its workers must reach the test's own folder.
     (tmp_path / "nginx.conf").write_text(
@@ -142,10 +135,7 @@ def test_replicas_behind_the_documented_nginx(visit, tmp_path):
     )
 
     with replicas[0], replicas[1], proxy:
-        assert (
-            fetch(proxy.url + "prior", headers={"Accept-Encoding": "gzip"}).headers["Content-Encoding"]
-            == "gzip"
-        )
+        assert fetch(proxy.url + "prior", headers={"Accept-Encoding": "gzip"}).headers["Content-Encoding"] == "gzip"
         public = proxy.url.replace("127.0.0.1", "tutor.test")
         tour = visit(public.rstrip("/"), url=public)
         for lesson in COURSE:

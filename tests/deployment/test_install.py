@@ -26,9 +26,7 @@ async def open_every_lesson(url):
 
 def test_the_wheel_serves_every_lesson_from_a_read_only_install():
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(
-            [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True
-        )
+        subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
         [wheel] = Path(folder).glob("*.whl")
         zipfile.ZipFile(wheel).extractall(folder)
         subprocess.run(["chmod", "-R", "a=rX", folder], check=True)

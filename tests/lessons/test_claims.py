@@ -132,10 +132,7 @@ def _(shown):
 
 @claim("cleaning", "overconfident")
 def _(shown):
-    assert (
-        shown_by("cleaning", "overconfident", method="bp").numbers("verdict")[-1]
-        < shown.numbers("verdict")[-1] / 2
-    )
+    assert shown_by("cleaning", "overconfident", method="bp").numbers("verdict")[-1] < shown.numbers("verdict")[-1] / 2
 
 
 # The critical coupling.
@@ -163,9 +160,7 @@ def _(shown):
 
 @claim("critical", "detector", "detection_errors")
 def _(shown):
-    assert shown.column("biased")[shown.column("biased", "x") > engine.CRITICAL_COUPLING] == pytest.approx(
-        30, abs=3
-    )
+    assert shown.column("biased")[shown.column("biased", "x") > engine.CRITICAL_COUPLING] == pytest.approx(30, abs=3)
 
 
 # Estimation.
@@ -344,9 +339,7 @@ def _(shown):
     assert shown.number("entropy") == 1.5 and shown.at("sir_one", 10) > 1
 
 
-@pytest.mark.parametrize(
-    ("slug", "name"), [(lesson.slug, name) for lesson in COURSE for name in offered(lesson)]
-)
+@pytest.mark.parametrize(("slug", "name"), [(lesson.slug, name) for lesson in COURSE for name in offered(lesson)])
 def test_it_does_what_its_text_says(slug, name):
     check, studies = CLAIMS[slug, name]
     check(shown_by(slug, name, *studies))

@@ -24,9 +24,7 @@ def html_of(lesson):
 def first_steps(lesson, values, count=3):
     state = lesson.state(values)
     for stream in (*lesson.streams, *lesson.studies):
-        for step in itertools.islice(
-            filter(None, call(stream, state)), count if stream in lesson.streams else 1
-        ):
+        for step in itertools.islice(filter(None, call(stream, state)), count if stream in lesson.streams else 1):
             yield from step
 
 
@@ -107,18 +105,13 @@ def test_the_corners_of_the_sliders_give_finite_results(lesson):
         except ValueError as refusal:
             assert re.search("no finite fit|cannot tell J from h|exact posterior needs", str(refusal)), values
         for update in updates:
-            assert not re.search(r"\b(nan|inf)\b", " ".join(update.content.get("texts", []))), (
-                values,
-                update,
-            )
+            assert not re.search(r"\b(nan|inf)\b", " ".join(update.content.get("texts", []))), (values, update)
             assert not np.isinf(update.content.get("y", 0)).any(), (values, update)
 
 
 @every_lesson
 def test_its_python_reproduces_the_numbers_on_the_page(lesson, capsys):
-    menus = {
-        key: list(each.objects) for key, each in lesson.parameters.items() if isinstance(each, param.Selector)
-    }
+    menus = {key: list(each.objects) for key, each in lesson.parameters.items() if isinstance(each, param.Selector)}
     small = {"realisations": 20} if "realisations" in lesson.parameters else {}
     for values in [
         {"seed": 5},
@@ -128,10 +121,7 @@ def test_its_python_reproduces_the_numbers_on_the_page(lesson, capsys):
         shown = Shown(lesson.slug, ["one_point"], **values, **small)
         exec(call(lesson.code, shown.state), {})
         on_the_page = {
-            abs(each)
-            for name in shown.updates
-            if name.startswith("number:")
-            for each in shown.numbers(name[7:])
+            abs(each) for name in shown.updates if name.startswith("number:") for each in shown.numbers(name[7:])
         }
         printed = [float(each) for each in re.findall(r"\d+\.\d+", capsys.readouterr().out)]
         assert printed and set(printed) <= on_the_page, values

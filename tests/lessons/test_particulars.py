@@ -36,9 +36,7 @@ def test_the_equation_of_a_picked_antenna_adds_up(method, antenna):
 
 def test_frame_0_of_cleaning_is_the_evidence():
     shown = Shown("cleaning")
-    assert (
-        np.abs(shown.column("belief", "bytes")[0].astype(int) - shown.column("evidence", "bytes")).max() <= 1
-    )
+    assert np.abs(shown.column("belief", "bytes")[0].astype(int) - shown.column("evidence", "bytes")).max() <= 1
 
 
 def test_the_exact_posterior_names_its_limit():
@@ -54,9 +52,7 @@ def test_the_measured_magnetisation_follows_yang_and_the_best_detector_is_above_
     shown = Shown("critical", ["magnetisation", "detection_errors"])
     assert shown.at("measured", 0.2) < 0.05
     assert shown.at("measured", 0.7) == pytest.approx(engine.yang_magnetisation(0.7), abs=0.01)
-    assert engine.CRITICAL_COUPLING < shown.number("best") < 1 and shown.at("unbiased", 2) > 2 * shown.number(
-        "fewest"
-    )
+    assert engine.CRITICAL_COUPLING < shown.number("best") < 1 and shown.at("unbiased", 2) > 2 * shown.number("fewest")
 
 
 def test_the_error_bar_of_an_nmse_matches_its_scatter():
@@ -80,6 +76,6 @@ def test_the_check_passes_for_ising_masks_and_fails_for_discs():
     good = Shown("calibration")
     assert good.number("model_diameter") == pytest.approx(good.number("data_diameter"), rel=0.2)
     discs = Shown("calibration", upload=read_trace([("discs.npz", calibration.measured_discs())]))
-    assert discs.number("fit_J") > engine.CRITICAL_COUPLING and discs.number(
-        "model_share"
-    ) < 10 < discs.number("data_share")
+    assert discs.number("fit_J") > engine.CRITICAL_COUPLING and discs.number("model_share") < 10 < discs.number(
+        "data_share"
+    )

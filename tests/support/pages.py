@@ -15,8 +15,8 @@ CANVASES = """(selector) => {
 CELL_COLOURS = f"""([name, rows, columns]) => {{
   const [canvas] = ({CANVASES})(`[data-name=${{name}}] .canvas`);
   const {{data, width, height}} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-  const red = (row, column) => data[4 * (Math.floor((row + 0.5) * height / rows) * width + Math.floor((column + 0.5) * width / columns))];
-  return Array.from({{length: rows}}, (_, row) => Array.from({{length: columns}}, (_, column) => red(row, column)));
+  const middles = (count, pixels) => Array.from({{length: count}}, (_, at) => Math.floor((at + 0.5) * pixels / count));
+  return middles(rows, height).map((y) => middles(columns, width).map((x) => data[4 * (y * width + x)]));
 }}"""
 PAINTED = """async () => {
   for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
@@ -67,9 +67,7 @@ class LessonPage:
         self.settle()
 
     def drawing(self, selector=".canvas"):
-        return self.page.evaluate(
-            f"(selector) => ({CANVASES})(selector).map((each) => each?.toDataURL())", selector
-        )
+        return self.page.evaluate(f"(selector) => ({CANVASES})(selector).map((each) => each?.toDataURL())", selector)
 
     def mask(self, name, shape):
         """The mask on the screen, read from the pixel in the middle of each cell."""
@@ -81,8 +79,7 @@ class LessonPage:
     def query(self):
         self.page.wait_for_timeout(400)  # The address is written at most every 350 ms.
         return {
-            key: values[-1]
-            for key, values in parse_qs(urlsplit(self.page.evaluate("location.href")).query).items()
+            key: values[-1] for key, values in parse_qs(urlsplit(self.page.evaluate("location.href")).query).items()
         }
 
     def download(self, label):

@@ -15,10 +15,7 @@ class Shown:
         self.lesson = LESSONS[slug]
         self.state = self.lesson.state(values)
         self.updates = defaultdict(list)
-        for stream in (
-            *self.lesson.streams,
-            *(each for each in self.lesson.studies if each.__name__ in studies),
-        ):
+        for stream in (*self.lesson.streams, *(each for each in self.lesson.studies if each.__name__ in studies)):
             for step in call(stream, self.state):
                 for update in step:
                     kept = self.updates[update.target] if update.appends else []
@@ -28,10 +25,7 @@ class Shown:
         return self.updates[f"number:{name}"][-1]["texts"][-1]
 
     def numbers(self, name):
-        return [
-            float(each)
-            for each in re.findall(r"-?\d+\.?\d*", self.text(name).replace("−", "-").replace(",", ""))
-        ]
+        return [float(each) for each in re.findall(r"-?\d+\.?\d*", self.text(name).replace("−", "-").replace(",", ""))]
 
     def number(self, name):
         return self.numbers(name)[0]

@@ -37,18 +37,11 @@ def require(*names):
 
 class Server:
     def __init__(self, command, url, probe="health", **options):
-        self.command, self.url, self.probe, self.options = (
-            [str(word) for word in command],
-            url,
-            probe,
-            options,
-        )
+        self.command, self.url, self.probe, self.options = ([str(word) for word in command], url, probe, options)
 
     def start(self):
         self.log = tempfile.TemporaryFile("w+")  # noqa: SIM115
-        self.process = subprocess.Popen(
-            self.command, stdout=self.log, stderr=subprocess.STDOUT, **self.options
-        )
+        self.process = subprocess.Popen(self.command, stdout=self.log, stderr=subprocess.STDOUT, **self.options)
         deadline = time.monotonic() + 300
         while self.process.poll() is None and time.monotonic() < deadline:
             with suppress(OSError), fetch(self.url + self.probe) as response:
@@ -75,9 +68,7 @@ class Server:
 def tutor(*flags, prefix="", **environment):
     port = free_port()
     command = [BIN / "lattice-tutor", "serve", "--port", port, "--prefix", prefix, *flags]
-    return Server(
-        command, f"http://127.0.0.1:{port}{prefix}/", env=os.environ | environment, cwd=tempfile.gettempdir()
-    )
+    return Server(command, f"http://127.0.0.1:{port}{prefix}/", env=os.environ | environment, cwd=tempfile.gettempdir())
 
 
 @contextmanager
@@ -87,6 +78,4 @@ def chromium():
     path = os.environ.get("CHROMIUM") or require("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         # Names under .test stand for a course site and for a public host name.
-        yield playwright.chromium.launch(
-            executable_path=path, args=["--host-resolver-rules=MAP *.test 127.0.0.1"]
-        )
+        yield playwright.chromium.launch(executable_path=path, args=["--host-resolver-rules=MAP *.test 127.0.0.1"])

@@ -12,9 +12,7 @@ from tornado.websocket import websocket_connect
 
 class BokehClient:
     async def connect(self, socket_url, token, origin):
-        request = HTTPRequest(
-            socket_url.replace("http", "ws", 1), headers={"Origin": origin}, request_timeout=60
-        )
+        request = HTTPRequest(socket_url.replace("http", "ws", 1), headers={"Origin": origin}, request_timeout=60)
         self.socket = await websocket_connect(request, subprotocols=["bokeh", token])
         self.socket.protocol.set_nodelay(True)
         self._ids = count()
@@ -31,16 +29,12 @@ class BokehClient:
 
     def event(self, name, **values):
         data = {"type": "event", "name": name, "values": encode(values)}
-        self.write(
-            "PATCH-DOC", {"events": [{"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": data}]}
-        )
+        self.write("PATCH-DOC", {"events": [{"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": data}]})
 
     async def read(self):
         """A message's type, its content and its buffers."""
         header, _, content = [json.loads(await self._fragment()) for _ in range(3)]
-        buffers = [
-            (await self._fragment(), await self._fragment())[1] for _ in range(header.get("num_buffers", 0))
-        ]
+        buffers = [(await self._fragment(), await self._fragment())[1] for _ in range(header.get("num_buffers", 0))]
         return header["msgtype"], content, buffers
 
     async def _fragment(self):
@@ -79,12 +73,8 @@ class Student(BokehClient):
     async def open(self):
         """Returns the seconds to the first picture."""
         start = time.perf_counter()
-        ticket = await AsyncHTTPClient().fetch(
-            f"{self.url}ticket", method="POST", body="", request_timeout=60
-        )
-        await self.connect(
-            f"{self.url}live/ws", json.loads(ticket.body)["token"], "/".join(self.url.split("/")[:3])
-        )
+        ticket = await AsyncHTTPClient().fetch(f"{self.url}ticket", method="POST", body="", request_timeout=60)
+        await self.connect(f"{self.url}live/ws", json.loads(ticket.body)["token"], "/".join(self.url.split("/")[:3]))
         self.wire = Reference(id=self.document["roots"][0]["id"])
         self._listener = asyncio.create_task(self._listen())
         self.send(kind="open", lesson=self.lesson)

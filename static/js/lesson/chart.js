@@ -30,7 +30,7 @@ class Layer {
 
   draw(plot) {
     const { x = [], y = [], error, at, bytes, shape, box } = this.data ?? {};
-    if (this.legend) this.legend.hidden = Boolean(this.data) && !x.length && at === undefined && !bytes;
+    if (this.legend) this.legend.hidden = !x.length && at === undefined && !bytes;
     for (const part of [...plot.renderers, ...plot.center].filter(({ name }) => name?.startsWith(`${this.name}:`))) {
       const role = part.name.split(":")[1];
       part.visible = { xy: x.length > 0, bars: Boolean(error), rule: at !== undefined, image: Boolean(bytes) }[role];
@@ -69,6 +69,7 @@ export class Chart {
     this.targets[this.name] = { apply: setAxes, clear: () => setAxes({}) };
 
     embedPlot(item, figure.querySelector(".canvas")).then(async ({ plot, attach }) => {
+      for (const layer of this.layers) layer.draw(plot); // Hides the points that the plot was rendered with.
       [this.view] = (await attach()).roots;
       this.plot = plot;
       // The cursor is laid over the plot, so it must follow each change of layout.

@@ -1,6 +1,7 @@
 """Channel inference the plain way, in NumPy: the tests' independent answer and the benchmarks' rival."""
 
 import itertools
+from functools import partial
 
 import numpy as np
 from scipy.signal import correlate2d
@@ -43,10 +44,7 @@ def eliminate(channel, received):
     for sample, sites in hears.items():
         for site in (site for site, _ in sites if site not in live):
             live, table = [site, *live], table[None]
-        mean = sum(
-            gain * np.reshape([-1.0, 1.0], [2 if each == site else 1 for each in live])
-            for site, gain in sites
-        )
+        mean = sum(gain * np.reshape([-1.0, 1.0], [2 if each == site else 1 for each in live]) for site, gain in sites)
         table = table * np.exp(-((received[sample] - mean) ** 2) / (2 * channel.noise_variance))
         for site in [site for site in live if last_use[site] == sample]:
             table = np.add(*np.moveaxis(table, live.index(site), 0))
@@ -63,59 +61,75 @@ def _window_factors(channel, received):
     framed = np.pad(bits, ((0, 0), (1, 1), (1, 1)))
     means = np.array(
         [
-            [
-                (framed[:, row : row + 3, column : column + 3] * channel.stencil).sum(axis=(1, 2))
-                for column in range(3)
-            ]
+            [(framed[:, row : row + 3, column : column + 3] * channel.stencil).sum(axis=(1, 2)) for column in range(3)]
             for row in range(3)
         ]
     )
     row, column = np.indices(received.shape)
     strip, window = np.clip(row - 1, 0, rows - 3), np.clip(column - 1, 0, columns - 3)
-    terms = -np.square(received[..., None] - means[row - strip, column - window]) / (
-        2 * channel.noise_variance
-    )
+    terms = -np.square(received[..., None] - means[row - strip, column - window]) / (2 * channel.noise_variance)
     terms = np.add.reduceat(terms, [0, *range(2, rows - 1)], axis=0)
     return np.add.reduceat(terms, [0, *range(2, columns - 1)], axis=1)
 
 
-def _chain(potentials):
+class Logs:
+    """Arithmetic on logarithms, which is right at any SNR."""
+
+    one, times, over = 0.0, np.add, np.subtract
+    from_log = to_log = staticmethod(np.asarray)
+
+    @staticmethod
+    def total(table, axis=None):
+        peak = table.max(axis=axis, keepdims=True)
+        return np.log(np.exp(table - peak).sum(axis=axis)) + peak.squeeze(axis)
+
+    @classmethod
+    def step(cls, message, potential):
+        return cls.total(message[..., None] + potential, 0)
+
+
+class Numbers:
+    """Plain arithmetic: quicker, but it underflows at a high SNR."""
+
+    one, times, over, from_log, to_log = 1.0, np.multiply, np.divide, np.exp, np.log
+    total = staticmethod(np.ndarray.sum)
+    step = staticmethod(partial(np.einsum, "ab,abc->bc"))
+
+
+def _chain(potentials, ops):
     """ln Z and the beliefs of a chain of potentials [window, left, middle, right]."""
-    forward, backward, log_z = [np.ones(potentials.shape[1:3])], [np.ones(potentials.shape[2:])], 0.0
-    for potential, mirrored in zip(potentials, potentials[::-1], strict=True):
-        ahead, behind = (
-            np.einsum("ab,abc->bc", forward[-1], potential),
-            np.einsum("abc,bc->ab", mirrored, backward[-1]),
-        )
-        log_z += np.log(ahead.sum())
-        forward.append(ahead / ahead.sum())
-        backward.append(behind / behind.sum())
-    beliefs = np.array(forward[:-1])[..., None] * potentials * np.array(backward[-2::-1])[:, None]
-    return log_z, beliefs / beliefs.sum(axis=(1, 2, 3), keepdims=True)
+    start = np.full(potentials.shape[1:3], ops.one)
+    forward, backward, log_z = [start], [start], 0.0
+    for potential, mirrored in zip(potentials, potentials[::-1].transpose(0, 3, 2, 1), strict=True):
+        ahead, behind = ops.step(forward[-1], potential), ops.step(backward[-1], mirrored)
+        weight = ops.total(ahead)
+        log_z += ops.to_log(weight)
+        forward.append(ops.over(ahead, weight))
+        backward.append(ops.over(behind, ops.total(behind)))
+    before, after = np.array(forward[:-1])[..., None], np.array(backward[-2::-1]).transpose(0, 2, 1)[:, None]
+    beliefs = ops.times(ops.times(before, potentials), after)
+    return log_z, ops.over(beliefs, ops.total(beliefs, (1, 2, 3))[:, None, None, None])
 
 
-def strip_gbp(channel, received, sweeps):
-    """ln p(y) for one user by 3×3 windows and the strip schedule, in plain numbers: for a moderate SNR."""
-    factors = np.exp(_window_factors(channel, received)).reshape(len(received) - 2, -1, 8, 8, 8)
+def strip_gbp(channel, received, sweeps, ops=Logs):
+    """ln p(y) for one user, by 3×3 windows and the strip schedule."""
+    factors = ops.from_log(_window_factors(channel, received)).reshape(len(received) - 2, -1, 8, 8, 8)
     strips, windows = factors.shape[:2]
-    down, up = np.ones((2, strips, windows, 4, 4, 4))
+    down, up = np.full((2, strips, windows, 4, 4, 4), ops.one)
     upper, lower = (np.ix_(*[rows] * 3) for rows in (np.arange(8) // 2, np.arange(8) % 4))
 
     def solve(strip):
-        return _chain(factors[strip] * down[strip][:, *upper] * up[strip][:, *lower])
+        return _chain(ops.times(ops.times(factors[strip], down[strip][:, *upper]), up[strip][:, *lower]), ops)
 
-    def chain_of(blocks):
-        blocks[1:] /= blocks[1:].sum(axis=3, keepdims=True)
-        return blocks
+    def message(strip, column, summed, opposing):
+        blocks = ops.total(solve(strip)[1].reshape(-1, *column * 3), summed)
+        blocks[1:] = ops.over(blocks[1:], ops.total(blocks[1:], 3)[..., None])
+        return ops.over(blocks, opposing[strip])
 
     for _ in range(sweeps):
         for strip in range(strips - 1):
-            down[strip + 1] = (
-                chain_of(solve(strip)[1].reshape(-1, 2, 4, 2, 4, 2, 4).sum(axis=(1, 3, 5))) / up[strip]
-            )
+            down[strip + 1] = message(strip, (2, 4), (1, 3, 5), up)
         for strip in range(strips - 1, 0, -1):
-            up[strip - 1] = (
-                chain_of(solve(strip)[1].reshape(-1, 4, 2, 4, 2, 4, 2).sum(axis=(2, 4, 6))) / down[strip]
-            )
-    overlaps = sum(_chain(down[strip + 1] * up[strip])[0] for strip in range(strips - 1))
+            up[strip - 1] = message(strip, (4, 2), (2, 4, 6), down)
+    overlaps = sum(_chain(ops.times(down[strip + 1], up[strip]), ops)[0] for strip in range(strips - 1))
     return sum(solve(strip)[0] for strip in range(strips)) - overlaps + _constant(channel, received)

@@ -18,18 +18,13 @@ def random_channel(seed, users):
 
 @pytest.mark.parametrize("case", REFERENCE, ids=range(len(REFERENCE)))
 def test_the_reference_values(case):
-    channel, received = (
-        Channel(*(case[key] for key in ("topology", "alpha", "snr_db", "users"))),
-        case["received"],
-    )
+    channel, received = (Channel(*(case[key] for key in ("topology", "alpha", "snr_db", "users"))), case["received"])
     if "exact_log_density" in case:
         assert engine.exact_inference(channel, received).log_density == pytest.approx(
             case["exact_log_density"], abs=1e-8
         )
     if "exact_means" in case:
-        assert engine.exact_inference(channel, received).means == pytest.approx(
-            np.array(case["exact_means"]), abs=1e-8
-        )
+        assert engine.exact_inference(channel, received).means == pytest.approx(np.array(case["exact_means"]), abs=1e-8)
     for window, key in ((3, "gbp_log_density"), (4, "gbp_window4_log_density")):
         if key in case:
             result = engine.gbp(channel, received, window)
@@ -39,8 +34,7 @@ def test_the_reference_values(case):
 
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize(
-    ("shape", "users"),
-    [((1, 1), 1), ((1, 9), 1), ((7, 2), 1), ((3, 4), 1), ((5, 3), 1), ((3, 3), 2), ((2, 3), 3)],
+    ("shape", "users"), [((1, 1), 1), ((1, 9), 1), ((7, 2), 1), ((3, 4), 1), ((5, 3), 1), ((3, 3), 2), ((2, 3), 3)]
 )
 def test_exact_inference_and_thin_gbp_equal_enumeration(shape, users, seed):
     channel = random_channel(seed, users)
@@ -61,12 +55,11 @@ def test_exact_inference_survives_samples_that_no_input_explains():
 
 
 @pytest.mark.parametrize("topology", ["hex", "isi"])
-def test_the_kernels_equal_their_plain_forms(topology):
-    channel = Channel(topology, 0.6, 1)
+@pytest.mark.parametrize("snr_db", [1, 13])
+def test_the_kernels_equal_their_plain_forms(topology, snr_db):
+    channel = Channel(topology, 0.6, snr_db)
     received = channel.transmit((7, 11), 2).received
-    assert engine.gbp(channel, received).log_density == pytest.approx(
-        plain.strip_gbp(channel, received, 8), abs=1e-5
-    )
+    assert engine.gbp(channel, received).log_density == pytest.approx(plain.strip_gbp(channel, received, 8), abs=1e-5)
     assert engine.exact_inference(channel, received).log_density == pytest.approx(
         plain.eliminate(channel, received.T), abs=1e-8
     )
@@ -74,16 +67,22 @@ def test_the_kernels_equal_their_plain_forms(topology):
 
 @pytest.mark.parametrize("snr_db", [-20, -5, 3, 10, 20])
 @pytest.mark.parametrize("alpha", [-1, 0.4, 1])
-@pytest.mark.parametrize(("users", "size", "window"), [(1, 7, 3), (1, 7, 4), (2, 5, 3), (3, 4, 3)])
-def test_gbp_is_close_to_exact_everywhere(users, size, window, alpha, snr_db):
+@pytest.mark.parametrize(("users", "shape", "window"), [(1, (7, 7), 3), (1, (7, 7), 4), (2, (5, 5), 3), (3, (4, 5), 3)])
+def test_gbp_is_close_to_exact(users, shape, window, alpha, snr_db):
     for topology in ("hex", "isi"):
         channel = Channel(topology, alpha, snr_db, users)
-        received = channel.transmit((size, size), 3).received
+        received = channel.transmit(shape, 3).received
         result = engine.gbp(channel, received, window)
         assert result.converged and np.abs(result.history).max() <= users + 1e-9
-        assert (
-            abs(result.log_density - engine.exact_inference(channel, received).log_density) < 0.005 * size**2
-        )
+        assert abs(result.log_density - engine.exact_inference(channel, received).log_density) < 0.005 * received.size
+
+
+def test_the_documented_weak_spot_where_different_inputs_give_the_same_samples():
+    channel = Channel("isi", 1, 20, users=3)
+    assert np.linalg.matrix_rank(plain.matrix(channel, (4, 4))) < 16
+    received = channel.transmit((4, 4), 3).received
+    error = engine.exact_inference(channel, received).log_density - engine.gbp(channel, received).log_density
+    assert error / 16 == pytest.approx(0.04, abs=0.005)
 
 
 @pytest.mark.parametrize("users", [1, 2, 3])
@@ -91,15 +90,9 @@ def test_at_20_db_a_large_lattice_is_explained_by_what_was_sent(users):
     channel = Channel("hex", 1, 20, users)
     use = channel.transmit((14, 17), 1)
     noise = use.received - (plain.matrix(channel, (14, 17)) @ use.sent.ravel()).reshape(14, 17)
-    joint = (
-        np.log(channel.prior)[((use.sent + users) // 2).astype(int)]
-        - 50 * noise**2
-        - np.log(0.02 * np.pi) / 2
-    )
+    joint = np.log(channel.prior)[((use.sent + users) // 2).astype(int)] - 50 * noise**2 - np.log(0.02 * np.pi) / 2
     result = engine.gbp(channel, use.received)
-    assert result.log_density == pytest.approx(joint.sum(), abs=1e-6) and result.means == pytest.approx(
-        use.sent
-    )
+    assert result.log_density == pytest.approx(joint.sum(), abs=1e-6) and result.means == pytest.approx(use.sent)
 
 
 def test_too_few_sweeps_are_reported():
@@ -112,9 +105,7 @@ def test_pairwise_bp_is_near_exact_for_weak_interference_and_poor_for_strong():
     weak, strong = Channel("hex", 0.02, 0), Channel("hex", 0.5, 6)
     received = weak.transmit((4, 4)).received
     result = engine.pairwise_bp(weak, received)
-    assert result.converged and result.means == pytest.approx(
-        plain.enumerate_all(weak, received)[1], abs=0.005
-    )
+    assert result.converged and result.means == pytest.approx(plain.enumerate_all(weak, received)[1], abs=0.005)
     use = strong.transmit((30, 30))
     bp, gbp = (
         np.mean(strong.decide(solve(strong, use.received).means) != use.sent)
@@ -128,17 +119,13 @@ def test_a_transmission_follows_the_model(topology):
     channel = Channel(topology, 0.3, 6, users=2)
     use = channel.transmit((40, 40), 5)
     noise = use.received.ravel() - plain.matrix(channel, (40, 40)) @ use.sent.ravel()
-    assert noise.var() == pytest.approx(10**-0.6, rel=0.12) and np.mean(use.sent == 0) == pytest.approx(
-        0.5, abs=0.04
-    )
+    assert noise.var() == pytest.approx(10**-0.6, rel=0.12) and np.mean(use.sent == 0) == pytest.approx(0.5, abs=0.04)
     gram = plain.matrix(channel, (5, 5)).T @ plain.matrix(channel, (5, 5))
     assert channel.pairwise_couplings().ravel() == pytest.approx(gram[12])
 
 
 def test_the_limits_of_exact_inference():
-    assert engine.exact_is_feasible(Channel(), (10, 10)) and engine.exact_is_feasible(
-        Channel(), (8, 8), means=True
-    )
+    assert engine.exact_is_feasible(Channel(), (10, 10)) and engine.exact_is_feasible(Channel(), (8, 8), means=True)
     assert np.isfinite(engine.exact_inference(Channel(), np.zeros((10, 10))).log_density)
 
 

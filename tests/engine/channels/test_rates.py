@@ -10,9 +10,7 @@ from engine import Channel
 from tests.engine.channels import plain
 
 REFERENCE = list(
-    csv.DictReader(
-        (Path(__file__).parents[2] / "reference" / "information-rate.csv").read_text().splitlines()
-    )
+    csv.DictReader((Path(__file__).parents[2] / "reference" / "information-rate.csv").read_text().splitlines())
 )
 REFERENCE_ERROR = 0.0006
 
@@ -55,9 +53,9 @@ def test_the_rate_is_under_the_gaussian_rate_and_the_entropy(seed):
 
 @pytest.mark.parametrize(("users", "entropy"), [(1, 1), (2, 1.5), (3, 1.811278)])
 def test_the_rate_saturates_at_the_entropy(users, entropy):
-    assert engine.information_rate(
-        Channel(snr_db=20, users=users), size=6, realisations=12
-    ).bits == pytest.approx(entropy, abs=1e-6)
+    assert engine.information_rate(Channel(snr_db=20, users=users), size=6, realisations=12).bits == pytest.approx(
+        entropy, abs=1e-6
+    )
 
 
 @pytest.mark.parametrize("topology", ["hex", "isi"])
@@ -70,9 +68,7 @@ def test_the_edge_corrected_rate_lies_between_the_bounds(topology, snr_db):
     )
     assert rate.bits > bounds.lower - 3 * np.hypot(rate.standard_error, bounds.lower_error)
     assert rate.bits < bounds.upper + 3 * np.hypot(rate.standard_error, bounds.upper_error)
-    if (
-        snr_db == -10
-    ):  # Here the plane's Gaussian rate is an independent answer, and the 30×30 one is 0.002 away.
+    if snr_db == -10:  # Here the plane's Gaussian rate is an independent answer, and the 30×30 one is 0.002 away.
         assert rate.bits == pytest.approx(engine.gaussian_rate(channel), abs=0.0003)
 
 
@@ -112,9 +108,7 @@ def test_a_seed_gives_one_result_however_the_work_is_split():
         rounds = list(engine.refine_rates(channels, 24, 600, seed=3, executor=pool))
     assert rounds[-1] == expected and expected[1] != engine.information_rate(channels[1], 24, 600, seed=4)
     assert all(estimate.realisations >= 8 for estimate in rounds[0])
-    whole, part = (
-        engine.sample_free_energies(channels[0], 6, numbers).values for numbers in (9, range(4, 7))
-    )
+    whole, part = (engine.sample_free_energies(channels[0], 6, numbers).values for numbers in (9, range(4, 7)))
     assert np.array_equal(whole[4:7], part)
 
 

@@ -4,13 +4,7 @@ from scipy.ndimage import convolve
 from scipy.optimize import root
 from scipy.special import expit, log_expit
 
-from engine.visibility.calibration import (
-    count_patterns,
-    fit_counts,
-    fit_prior,
-    log_pseudo_likelihood,
-    track_prior,
-)
+from engine.visibility.calibration import count_patterns, fit_counts, fit_prior, log_pseudo_likelihood, track_prior
 from engine.visibility.prior import IsingPrior
 from engine.visibility.sampling import draw_masks
 
@@ -56,9 +50,7 @@ def test_fit_matches_scikit_learn():
     states, sums = sites(MASKS)
     peer = linear_model.LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12)
     peer.fit(sums[:, None], states)
-    assert point(fit_prior(MASKS)) == pytest.approx(
-        (peer.coef_.item() / 2, peer.intercept_.item() / 2), abs=1e-6
-    )
+    assert point(fit_prior(MASKS)) == pytest.approx((peer.coef_.item() / 2, peer.intercept_.item() / 2), abs=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -104,9 +96,7 @@ def test_the_path_climbs_from_the_origin_to_the_fit():
 def test_the_surface_is_the_mean_log_conditional():
     states, sums = sites(MASKS)
     couplings, fields = [0, 0.3, 9], [-1, 0.2]
-    expected = [
-        [log_expit((2.0 * states - 1) * 2 * (j * sums + h)).mean() for j in couplings] for h in fields
-    ]
+    expected = [[log_expit((2.0 * states - 1) * 2 * (j * sums + h)).mean() for j in couplings] for h in fields]
     assert np.allclose(log_pseudo_likelihood(count_patterns(MASKS), couplings, fields), expected)
 
 

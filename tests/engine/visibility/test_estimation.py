@@ -73,19 +73,14 @@ def test_the_noise_variance_is_learnt(mismatch):
 
 @pytest.mark.parametrize("snr_db", [0, 10])
 def test_independent_fading_leaves_little_to_gain(snr_db):
-    known, ours, sparse = (
-        score(name, snr_db, fading="independent") for name in ("mask", "ising", "sparsity")
-    )
+    known, ours, sparse = (score(name, snr_db, fading="independent") for name in ("mask", "ising", "sparsity"))
     assert known == pytest.approx(-10 * np.log10(1 + 10 ** (snr_db / 10)), abs=0.2)
     assert known < ours < sparse - 0.8 < ours + 2
 
 
 def test_signal_beyond_the_assumed_paths_is_not_thrown_away():
     seen = draw_observation(MASK, 25, 8, seed=1)
-    assert (
-        nmse_db(estimate_channel(seen.received, seen.noise_variance, PRIOR, paths=2).channel, seen.channel)
-        < -24
-    )
+    assert nmse_db(estimate_channel(seen.received, seen.noise_variance, PRIOR, paths=2).channel, seen.channel) < -24
 
 
 def test_positions_may_be_measured_from_a_corner():

@@ -51,9 +51,7 @@ def test_nothing_that_matters_underflows_where_evidence_fights_the_strongest_cou
     assert result.log_z == pytest.approx(log_z, rel=1e-12)
     llr[6, 5] += 1e3  # This pins the site to active, and multiplies what is left of Z by e^500.
     if strength < 1e3:
-        assert result.probabilities[6, 5] == pytest.approx(
-            np.exp(log_domain_log_z(prior, llr) - 500 - log_z), abs=1e-9
-        )
+        assert result.probabilities[6, 5] == pytest.approx(np.exp(log_domain_log_z(prior, llr) - 500 - log_z), abs=1e-9)
 
 
 def test_the_longest_lesson_lattice_either_way_round():

@@ -42,9 +42,7 @@ def read(data):
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 6), (6, 1), (2, 2), (6, 2), (5, 7)])
-@pytest.mark.parametrize(
-    ("form", "count"), [("npz", 1), ("npz", 3), ("mat", 1), ("mat", 3), ("csv", 1), ("png", 1)]
-)
+@pytest.mark.parametrize(("form", "count"), [("npz", 1), ("npz", 3), ("mat", 1), ("mat", 3), ("csv", 1), ("png", 1)])
 def test_written_masks_read_back(form, count, shape):
     for seed in range(6):
         stack = np.random.default_rng(seed).integers(0, 2, (count, *shape))
@@ -164,9 +162,7 @@ def test_bombs_are_refused_before_they_unpack(form, cause):
     assert peak < 2**21
 
 
-@pytest.mark.parametrize(
-    ("limit", "value"), [("UPLOAD_LIMIT", 400), ("UNPACKED_LIMIT", 400), ("MASK_LIMIT", 5)]
-)
+@pytest.mark.parametrize(("limit", "value"), [("UPLOAD_LIMIT", 400), ("UNPACKED_LIMIT", 400), ("MASK_LIMIT", 5)])
 def test_limits_are_totals_over_all_files(monkeypatch, limit, value):
     monkeypatch.setattr(mask_files, limit, value)
     data = saved(np.save, STACK)

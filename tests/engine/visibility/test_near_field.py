@@ -24,10 +24,7 @@ def test_the_snr_is_that_of_a_visible_antenna(fading):
 
 @pytest.mark.parametrize("fading", ["paths", "independent"])
 def test_a_seed_fixes_the_channel_and_the_noise(fading):
-    quiet, loud = (
-        draw_observation(np.ones_like(MASK), 20, 3, 5, fading),
-        draw_observation(MASK, 0, 3, 5, fading),
-    )
+    quiet, loud = (draw_observation(np.ones_like(MASK), 20, 3, 5, fading), draw_observation(MASK, 0, 3, 5, fading))
     assert np.array_equal(loud.channel, MASK * quiet.channel)
     assert np.allclose(loud.received - loud.channel, 10 * (quiet.received - quiet.channel))
     assert not np.allclose(loud.channel, draw_observation(MASK, 0, 3, 6, fading).channel)

@@ -37,9 +37,7 @@ def textbook_gibbs(prior, mask, order):
     spins = np.pad(2 * mask.astype(int) - 1, 1)
     for (row, column), uniform in order:
         total = spins[row : row + 3 : 2, column + 1].sum() + spins[row + 1, column : column + 3 : 2].sum()
-        spins[row + 1, column + 1] = (
-            1 if uniform < expit(2 * prior.coupling * total + 2 * prior.field) else -1
-        )
+        spins[row + 1, column + 1] = 1 if uniform < expit(2 * prior.coupling * total + 2 * prior.field) else -1
     return spins[1:-1, 1:-1] > 0
 
 
@@ -47,9 +45,7 @@ def textbook_cluster(prior, mask, uniform):
     flat, columns = mask.ravel(), mask.shape[1]
     bonds = np.zeros((flat.size, flat.size))
     for site in range(flat.size):
-        for stream, (exists, other) in enumerate(
-            [(site % columns, site - 1), (site >= columns, site - columns)]
-        ):
+        for stream, (exists, other) in enumerate([(site % columns, site - 1), (site >= columns, site - columns)]):
             if exists and flat[site] == flat[other]:
                 bonds[site, other] = uniform(stream, site) < 1 - np.exp(-2 * prior.coupling)
     labels = sparse.csgraph.connected_components(bonds, directed=False)[1]
@@ -128,10 +124,7 @@ def test_a_seed_fixes_the_random_numbers_for_any_prior(method):
 
 def test_draws_match_enumeration(enumerate_masks):
     prior = IsingPrior(0.5, 0.1)
-    assert (
-        chi_square_p_value(draw_masks(prior, (2, 3), 40_000, 1), enumerate_masks(prior, np.zeros((2, 3)))[1])
-        > 1e-3
-    )
+    assert chi_square_p_value(draw_masks(prior, (2, 3), 40_000, 1), enumerate_masks(prior, np.zeros((2, 3)))[1]) > 1e-3
 
 
 @pytest.mark.parametrize(

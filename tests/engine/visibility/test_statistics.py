@@ -33,9 +33,7 @@ def test_any_dtype_and_layout(dtype):
     assert mask_statistics(masks).clusters.tolist() == [2]
 
 
-@pytest.mark.parametrize(
-    "masks", [[[0, 1]], [[[2]]], [[[-1]]], [[[0.5]]], [[["1"]]], [[[]]], [[[1], [1, 0]]]]
-)
+@pytest.mark.parametrize("masks", [[[0, 1]], [[[2]]], [[[-1]]], [[[0.5]]], [[["1"]]], [[[]]], [[[1], [1, 0]]]])
 def test_anything_but_a_stack_of_masks_is_refused(masks):
     with pytest.raises(ValueError, match="masks must be a 3-D array of 0s and 1s"):
         mask_statistics(masks)

@@ -48,8 +48,7 @@ def test_mean_field_solves_its_equation():
 
 
 @pytest.mark.parametrize(
-    ("method", "magnetisation"),
-    [("bp", theory.bethe_magnetisation), ("mean-field", theory.mean_field_magnetisation)],
+    ("method", "magnetisation"), [("bp", theory.bethe_magnetisation), ("mean-field", theory.mean_field_magnetisation)]
 )
 @pytest.mark.parametrize("coupling", [0.2, 0.3, 0.4, 0.6])
 def test_each_approximation_settles_on_its_curve(method, magnetisation, coupling):
