@@ -7,11 +7,15 @@ from typing import Any
 import holoviews as hv
 import holoviews.plotting.bokeh
 from bokeh.embed import json_item
+from bokeh.settings import settings
 
 from app.assets import Content
 from lessons.kit import Lesson, Picture
 from lessons.kit.lesson import Figure
 from lessons.kit.pictures import picture_plot
+
+# A page may get its plots from one process and its session from another, whose counted ids would collide.
+settings.simple_ids.set_value(False)
 
 
 @cache

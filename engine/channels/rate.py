@@ -115,9 +115,9 @@ def _estimate(
         fitted_window(point.channel, (size, size), 3)
 
     def rounds() -> Iterator[list[RateEstimate]]:
-        budget = _FIRST_ROUND_WORK if streamed else math.inf
+        count, budget = (min(_ROUGH_COUNT, realisations), _FIRST_ROUND_WORK) if streamed else (realisations, math.inf)
         with nullcontext(executor) if executor else ThreadPoolExecutor(_CORES) as pool:
-            while tasks := _plan_round(points, realisations, budget):
+            while tasks := _plan_round(points, count, budget):
                 served, numbers = zip(*tasks, strict=True)
                 tables = pool.map(study.measure, [point.channel for point in served], numbers)
                 for point, table in zip(served, tables, strict=True):
@@ -125,7 +125,7 @@ def _estimate(
                 for point in set(served):
                     point.update()
                 yield [point.estimate for point in points]
-                budget = _ROUND_WORK
+                count, budget = realisations, _ROUND_WORK
 
     return rounds()
 

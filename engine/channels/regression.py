@@ -14,8 +14,11 @@ _ENOUGH_DOUBT_BITS = 20.0
 def controlled_mean(samples: Floats, controls: Floats) -> tuple[float, float]:
     """The mean of `samples` (n,) and its standard error, given `controls` (n, p) whose true means are zero.
 
-    This is the intercept of a least-squares fit. Its error allows for the slopes being estimated too.
+    This is the intercept of a least-squares fit. Its error allows for the slopes being estimated too, and with
+    few samples is widened by Student's t, so that it still covers the truth about two times in three.
     """
+    from scipy.special import ndtr, stdtrit
+
     count = len(samples)
     if count < 2:
         return float(samples[0]), math.nan
@@ -25,8 +28,9 @@ def controlled_mean(samples: Floats, controls: Floats) -> tuple[float, float]:
     centre = samples.mean()
     coefficients = inverse @ np.einsum("ni,n->i", design, samples - centre)
     residuals = samples - centre - np.einsum("ni,i->n", design, coefficients)
-    variance = np.square(residuals).sum() / (count - design.shape[1]) * inverse[0, 0]
-    return float(centre + coefficients[0]), math.sqrt(variance)
+    freedom = count - design.shape[1]
+    variance = np.square(residuals).sum() / freedom * inverse[0, 0]
+    return float(centre + coefficients[0]), float(stdtrit(freedom, ndtr(1)) * math.sqrt(variance))
 
 
 def allow_for_rare_events(error: float, shortfall: float, sites: int) -> float:

@@ -32,7 +32,7 @@ def with_server(scenario):
 
     async def run():
         async with serving() as url:
-            await scenario(url)
+            await asyncio.wait_for(scenario(url), 90)
 
     def test():
         with ThreadPoolExecutor(1) as thread:

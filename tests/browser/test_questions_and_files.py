@@ -59,7 +59,8 @@ def test_saved_progress_and_links_open_whole(visit):
 def test_the_data_carries_its_settings(visit):
     page = visit("information-rate?realisations=20&size=10&seed=4&topology=isi")
     page.settle(studies=True)
-    [row] = [row for row in table(page.download("Download data (CSV)")) if row["series"] == "SIR" and row["x"] == "2"]
+    rows = table(page.download("Download data (CSV)"))
+    [row] = [row for row in rows if (row["figure"], row["series"], row["x"]) == ("Information rate", "SIR", "2")]
     expected = engine.information_rate(engine.Channel("isi", 0.5, 2), size=10, realisations=20, seed=4)
     assert (float(row["y"]), float(row["standard_error"]), row["seed"], row["topology"]) == (
         expected.bits,

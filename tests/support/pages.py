@@ -12,6 +12,12 @@ CANVASES = """(selector) => {
     .flatMap((child) => child.tagName === "CANVAS" ? [child] : within(child));
   return [...document.querySelectorAll(selector)].map((plot) => within(plot)[0]);
 }"""
+# What is visible of each plot, and where the picked cell is outlined.
+DRAWING = f"""(selector) => ({CANVASES})(selector).map((canvas) => {{
+  const copy = Object.assign(document.createElement("canvas"), {{ width: canvas.width, height: canvas.height }});
+  copy.getContext("2d").drawImage(canvas, -1, -1);
+  return copy.toDataURL();
+}}).concat([...document.querySelectorAll(".outline")].map((each) => each.style.top + each.style.left))"""
 CELL_COLOURS = f"""([name, rows, columns]) => {{
   const [canvas] = ({CANVASES})(`[data-name=${{name}}] .canvas`);
   const {{data, width, height}} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
@@ -67,7 +73,7 @@ class LessonPage:
         self.settle()
 
     def drawing(self, selector=".canvas"):
-        return self.page.evaluate(f"(selector) => ({CANVASES})(selector).map((each) => each?.toDataURL())", selector)
+        return self.page.evaluate(DRAWING, selector)
 
     def mask(self, name, shape):
         """The mask on the screen, read from the pixel in the middle of each cell."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import gzip
 import json
 import time
 from itertools import count
@@ -49,7 +50,7 @@ class Reference(dict):
 
 def encode(value):
     if isinstance(value, bytes):
-        return {"type": "bytes", "data": base64.b64encode(value).decode()}
+        return {"type": "bytes", "data": base64.b64encode(gzip.compress(value)).decode()}
     if isinstance(value, dict) and not isinstance(value, Reference):
         return {"type": "map", "entries": [[key, encode(each)] for key, each in value.items()]}
     return value
