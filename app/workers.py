@@ -18,3 +18,9 @@ _cores = os.cpu_count() or 1
 QUICK = ThreadPoolExecutor(2 * _cores, "quick")
 # Long jobs take turns here, one short step each.
 SLOW = ThreadPoolExecutor(_cores, "slow", _give_way)
+
+
+def stop() -> None:
+    """Drop what is queued, and let the steps in flight end."""
+    for queue in (QUICK, SLOW):
+        queue.shutdown(cancel_futures=True)

@@ -74,7 +74,7 @@ def _write_table(path: Path, chart: Chart, contents: Contents, settings: Mapping
 
 
 def _write_plot(path: Path, chart: Chart, contents: Contents, title: str) -> None:
-    figure = Figure(figsize=(7, 4.6), layout="constrained")
+    figure = Figure(figsize=(7, 5.2), layout="constrained")
     axes = figure.add_subplot(title=title, xlabel=_x_label(chart, contents), ylabel=chart.y_label)
     for layer in chart.layers:
         if points := contents.get(layer.name):
@@ -83,5 +83,5 @@ def _write_plot(path: Path, chart: Chart, contents: Contents, title: str) -> Non
             axes.errorbar(points["x"], points["y"], points.get("error"), label=layer.label, **style)
     axes.set_yscale("log" if chart.log_y else "linear")
     axes.grid(alpha=0.3)
-    axes.legend()
+    figure.legend(loc="outside lower center", ncols=3, frameon=False)
     figure.savefig(path, dpi=160)

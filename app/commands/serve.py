@@ -15,6 +15,7 @@ from panel.io.server import Server
 from tornado.netutil import bind_sockets
 from tornado.process import task_id
 
+from app import workers
 from app.admission import APP
 from app.routes import ROUTES
 from app.sockets import open_sessions_by_socket_only
@@ -47,6 +48,7 @@ def run(port: int, address: str, prefix: str, allow_websocket_origin: Sequence[s
         print(f"Lattice Tutor is ready at http://{host}:{server.port}{server.prefix}/", flush=True)
     server.start()
     server.io_loop.start()
+    workers.stop()
 
 
 def make_server(**options: Any) -> Server:
