@@ -3,7 +3,8 @@ FROM python:3.13.7-slim-bookworm
 ENV PYTHONUNBUFFERED=1 \
     PIP_NO_CACHE_DIR=1 \
     PATH=/opt/tutor/bin:$PATH \
-    NUMBA_CACHE_DIR=/var/cache/tutor
+    NUMBA_CACHE_DIR=/var/cache/tutor \
+    MPLCONFIGDIR=/var/cache/tutor
 
 WORKDIR /srv/tutor
 COPY . .

@@ -12,8 +12,9 @@ from app.links import PARTS, Link
 from app.prose import Prose, split
 from app.values import linkable
 from lessons import COURSE, HOME, PARTS_OF_COURSE, glossary
-from lessons.kit import Lesson, Picture, controls, painting
+from lessons.kit import Lesson, controls, painting
 from lessons.kit.lesson import call
+from lessons.kit.pictures import Picture
 
 CONTROL_KINDS = {
     controls.Seed: "seed",

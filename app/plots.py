@@ -10,9 +10,9 @@ from bokeh.embed import json_item
 from bokeh.settings import settings
 
 from app.assets import Content
-from lessons.kit import Lesson, Picture
+from lessons.kit import Lesson
 from lessons.kit.lesson import Figure
-from lessons.kit.pictures import picture_plot
+from lessons.kit.pictures import Picture, picture_plot
 
 # A page may get its plots from one process and its session from another, whose counted ids would collide.
 settings.simple_ids.set_value(False)

@@ -11,7 +11,8 @@ from tqdm import tqdm
 from engine import checks
 from lessons.free_energy import lesson as free_energy
 from lessons.information_rate import lesson as information_rate
-from lessons.kit import Chart, Estimates, Lesson
+from lessons.kit import Lesson
+from lessons.kit.charts import Chart, Estimates
 from lessons.kit.lesson import call
 
 Contents = Mapping[str, Mapping[str, Any]]

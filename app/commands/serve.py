@@ -28,7 +28,7 @@ def run(port: int, address: str, prefix: str, allow_websocket_origin: Sequence[s
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     checks.whole_number("--num-procs", num_procs, 0, 256)
     _check_address(address, checks.whole_number("--port", port, 0, 65535))
-    print("Warming up. The very first start compiles the kernels, and takes about a minute.", file=sys.stderr)
+    print("Warming up. The very first start compiles the kernels, and takes up to a minute.", file=sys.stderr)
     warm_up()  # Before forking, so that the processes share the compiled kernels.
 
     lifeline, parent_end = os.pipe()

@@ -7,21 +7,9 @@ import numpy as np
 
 import engine
 from lessons.calibration.traces import Trace
-from lessons.kit import (
-    GREEN,
-    GREY,
-    MASK,
-    ORANGE,
-    Chart,
-    Dots,
-    Estimates,
-    Line,
-    Picture,
-    Scale,
-    Surface,
-    Update,
-    numbers,
-)
+from lessons.kit import Update, numbers
+from lessons.kit.charts import GREEN, GREY, ORANGE, Chart, Dots, Estimates, Line, Surface
+from lessons.kit.pictures import MASK, Picture, Scale
 
 CONTOURS = 12
 THUMBNAILS = Scale(0, 1, MASK.ends, decimals=1)

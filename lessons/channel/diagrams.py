@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import engine
-from lessons.kit import BLUE, GREY, ORANGE, Dots, Line, Shapes, Steps, Update, diagram, numbers
-from lessons.kit.charts import Layer
+from lessons.kit import Steps, Update, numbers
+from lessons.kit.charts import BLUE, GREY, ORANGE, Dots, Layer, Line, Shapes, diagram
 
 Points = NDArray[np.complexfloating]  # Positions as x + iy.
 

@@ -8,27 +8,9 @@ from numpy.typing import NDArray
 
 import engine
 from lessons.channel import diagrams
-from lessons.kit import (
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    PROBABILITY,
-    Chart,
-    Demo,
-    Estimates,
-    Lesson,
-    Line,
-    Picture,
-    Scale,
-    Steps,
-    controls,
-    mean_and_error,
-    numbers,
-    percent,
-    signed,
-    timeline,
-)
+from lessons.kit import Demo, Lesson, Steps, controls, mean_and_error, numbers, percent, timeline
+from lessons.kit.charts import BLUE, GREEN, GREY, ORANGE, Chart, Estimates, Line
+from lessons.kit.pictures import PROBABILITY, Picture, Scale, signed
 
 Floats = NDArray[np.float64]
 

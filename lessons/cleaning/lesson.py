@@ -5,25 +5,10 @@ import param
 from numpy.typing import NDArray
 
 import engine
-from lessons.kit import (
-    GREEN,
-    GREY,
-    MASK,
-    PROBABILITY,
-    Chart,
-    Demo,
-    Lesson,
-    Line,
-    Picture,
-    Steps,
-    Update,
-    controls,
-    numbers,
-    percent,
-    term,
-    timeline,
-)
+from lessons.kit import Demo, Lesson, Steps, Update, controls, numbers, percent, term, timeline
+from lessons.kit.charts import GREEN, GREY, Chart, Line
 from lessons.kit.painting import Painting, painted_mask
+from lessons.kit.pictures import MASK, PROBABILITY, Picture
 
 PRIOR_SWEEPS = 80  # As in the first lesson.
 SMALLEST_CHANGE = 1e-7

@@ -4,26 +4,9 @@ import numpy as np
 import param
 
 import engine
-from lessons.kit import (
-    GREEN,
-    GREY,
-    MASK,
-    ORANGE,
-    PINK,
-    Chart,
-    Demo,
-    Estimates,
-    Lesson,
-    Line,
-    Picture,
-    Rule,
-    Steps,
-    controls,
-    mean_and_error,
-    numbers,
-    percent,
-    timeline,
-)
+from lessons.kit import Demo, Lesson, Steps, controls, mean_and_error, numbers, percent, timeline
+from lessons.kit.charts import GREEN, GREY, ORANGE, PINK, Chart, Estimates, Line, Rule
+from lessons.kit.pictures import MASK, Picture
 
 COUPLINGS = np.array([0, 0.1, 0.2, 0.3, 0.35, 0.4, 0.42, 0.44, 0.46, 0.48, 0.5, 0.55, 0.6, 0.7, 0.8, 0.9, 1.0])
 DETECTOR_COUPLINGS = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 1.0, 1.25, 1.5, 1.75, 2.0])

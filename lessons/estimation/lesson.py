@@ -5,26 +5,9 @@ import param
 
 import engine
 from lessons.estimation.experiment import Experiment, nmse_with_errors
-from lessons.kit import (
-    GREEN,
-    GREY,
-    ORANGE,
-    PINK,
-    PROBABILITY,
-    Chart,
-    Demo,
-    Estimates,
-    Lesson,
-    Picture,
-    Rule,
-    Scale,
-    Steps,
-    controls,
-    numbers,
-    progress,
-    signed,
-    timeline,
-)
+from lessons.kit import Demo, Lesson, Steps, controls, numbers, progress, timeline
+from lessons.kit.charts import GREEN, GREY, ORANGE, PINK, Chart, Estimates, Rule
+from lessons.kit.pictures import PROBABILITY, Picture, Scale, signed
 
 SNRS = (-5, 0, 5, 10, 15)
 

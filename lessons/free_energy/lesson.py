@@ -7,22 +7,8 @@ import param
 from numpy.typing import NDArray
 
 import engine
-from lessons.kit import (
-    GREEN,
-    GREY,
-    ORANGE,
-    Chart,
-    Demo,
-    Estimates,
-    Lesson,
-    Line,
-    Steps,
-    controls,
-    mean_and_error,
-    numbers,
-    progress,
-    term,
-)
+from lessons.kit import Demo, Lesson, Steps, controls, mean_and_error, numbers, progress, term
+from lessons.kit.charts import GREEN, GREY, ORANGE, Chart, Estimates, Line
 
 EXACT_SIZES = np.arange(4, 10)
 SIZES = np.array([*EXACT_SIZES, 12, 16, 20, 25, 30])

@@ -3,7 +3,8 @@
 import param
 
 import engine
-from lessons.kit import PROBABILITY, Demo, Lesson, Picture, Steps, controls, numbers, percent, timeline
+from lessons.kit import Demo, Lesson, Steps, controls, numbers, percent, timeline
+from lessons.kit.pictures import PROBABILITY, Picture
 
 SHAPE = (64, 64)
 SWEEPS = 24

@@ -6,23 +6,8 @@ import numpy as np
 import param
 
 import engine
-from lessons.kit import (
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    PINK,
-    Chart,
-    Demo,
-    Estimates,
-    Lesson,
-    Line,
-    Rule,
-    Steps,
-    controls,
-    numbers,
-    progress,
-)
+from lessons.kit import Demo, Lesson, Steps, controls, numbers, progress
+from lessons.kit.charts import BLUE, GREEN, GREY, ORANGE, PINK, Chart, Estimates, Line, Rule
 
 SNRS = tuple(range(-10, 11, 2))
 ALPHAS = tuple(step / 10 for step in range(11))

@@ -4,7 +4,8 @@ import numpy as np
 import param
 
 import engine
-from lessons.kit import GREY, ORANGE, Chart, Demo, Dots, Lesson, Line, Rule, Steps, controls, numbers, term
+from lessons.kit import Demo, Lesson, Steps, controls, numbers, term
+from lessons.kit.charts import GREY, ORANGE, Chart, Dots, Line, Rule
 
 HIGHEST_ENERGY = 20
 

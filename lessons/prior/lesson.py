@@ -4,23 +4,9 @@ import numpy as np
 import param
 
 import engine
-from lessons.kit import (
-    GREY,
-    MASK,
-    ORANGE,
-    Chart,
-    Demo,
-    Dots,
-    Lesson,
-    Line,
-    Picture,
-    Steps,
-    controls,
-    numbers,
-    percent,
-    term,
-    timeline,
-)
+from lessons.kit import Demo, Lesson, Steps, controls, numbers, percent, term, timeline
+from lessons.kit.charts import GREY, ORANGE, Chart, Dots, Line
+from lessons.kit.pictures import MASK, Picture
 
 MASKS_IN_A_FILE = 50
 

@@ -10,7 +10,7 @@ import pytest
 from app import pages
 from app.values import check, linkable
 from lessons import COURSE, LESSONS, glossary
-from lessons.kit import Chart
+from lessons.kit.charts import Chart
 from lessons.kit.lesson import call
 from tests.support.results import Shown
 
