@@ -31,4 +31,5 @@ def _mathml(latex: str, opening_tag: str) -> str:
     mathml = FUNCTION.sub(r'<mo lspace="0.12em" rspace="0.12em">\1</mo>', mathml)
     mathml = TIGHT.sub(r'<mo lspace="0" rspace="0" stretchy="false">\1</mo>', mathml)
     mathml = SIGN.sub(r'\1<mo form="prefix">\2</mo>', mathml)
+    mathml = re.sub(r"^(<math[^>]*><mrow><mo)(?=>&#x0002B;)", r'\1 form="infix" lspace="0"', mathml)  # A wrapped sum.
     return re.sub(r"^<math[^>]*>", opening_tag, mathml)

@@ -25,7 +25,7 @@ STUDIES: dict[str, tuple[Lesson, tuple[Any, ...], dict[str, Chart]]] = {
         (free_energy.many_lattices,),
         {"3a": free_energy.accuracy, "3b": free_energy.settling},
     ),
-    "figure-4": (information_rate.LESSON, (*RATES, information_rate.bounds), {"4": information_rate.rates}),
+    "figure-4": (information_rate.LESSON, RATES, {"4": information_rate.rates}),
     "figure-5": (information_rate.LESSON, RATES, {"5": information_rate.rates}),
     "figure-6": (information_rate.LESSON, RATES, {"6": information_rate.rates}),
 }

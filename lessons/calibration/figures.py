@@ -12,7 +12,7 @@ from lessons.kit.charts import GREEN, GREY, ORANGE, Chart, Dots, Estimates, Line
 from lessons.kit.pictures import MASK, Picture, Scale
 
 CONTOURS = 12
-THUMBNAILS = Scale(0, 1, MASK.ends, decimals=1)
+THUMBNAILS = Scale(0, 1, MASK.ends, (MASK.palette[0], "#c9ced8", MASK.palette[-1]), decimals=1)
 
 sheet = Picture("sheet", "The first masks", THUMBNAILS, "Thumbnails of the first masks: {{trace}}.")
 data_sheet = Picture("data_sheet", "The data", THUMBNAILS, "Masks of which {{data_share}} % is active.")
@@ -20,27 +20,27 @@ model_sheet = Picture("model_sheet", "Drawn from the fit", THUMBNAILS, "Masks of
 
 surface = Surface("surface", "")
 path = Estimates("path", "Newton's steps", ORANGE, size=6)
-hidden_point = Dots("hidden_point", "hidden values", GREEN, marker="diamond", size=15)
+hidden_point = Dots("hidden_point", "true values", GREEN, marker="diamond", size=15)
 landscape = Chart(
     "landscape", "Pseudo-likelihood (bright is high)", "Coupling J", "Field h", (surface, hidden_point, path)
 )
 
 ESTIMATES = [Estimates(f"estimate_{symbol}", "estimate") for symbol in "Jh"]
-HIDDEN = [Line(f"hidden_{symbol}", "hidden value", GREEN, "dashed") for symbol in "Jh"]
+HIDDEN = [Line(f"hidden_{symbol}", "true value", GREEN, "dashed") for symbol in "Jh"]
 TIGHTENING = [
     Chart(f"tightening_{symbol}", f"${symbol}$ as masks are added", "Masks used", name, layers, (0, None))
     for symbol, name, *layers in zip("Jh", ("Coupling J", "Field h"), HIDDEN, ESTIMATES, strict=True)
 ]
 
 TRACKED = [Line("tracked_J", "tracked $J$"), Line("tracked_h", "tracked $h$", ORANGE, "dashdot")]
-DRIFTING = [Line("drifting_J", "hidden $J$", GREY, "dashed"), Line("drifting_h", "hidden $h$", GREY, "dotted")]
+DRIFTING = [Line("drifting_J", "true $J$", GREY, "dashed"), Line("drifting_h", "true $h$", GREY, "dotted")]
 tracker = Chart("tracker", "Following a drift", "Mask number", "J and h", (*DRIFTING, *TRACKED), (0, None))
 
 
 def show_fit(trace: Trace, fit: engine.PriorFit, hidden: engine.IsingPrior | None) -> list[Update]:
     (J, h), errors, (n1, n2) = astuple(fit.prior), fit.standard_errors, trace.shape
     step = [
-        sheet.frames(trace.sheet),
+        sheet.still(trace.sheet),
         *_landscape(trace, fit),
         *_tightening(trace),
         *numbers(fit_J=f"{J:.4f} ± {errors.coupling:.4f}", fit_h=f"{h:z.4f} ± {errors.field:.4f}"),
@@ -54,7 +54,7 @@ def show_fit(trace: Trace, fit: engine.PriorFit, hidden: engine.IsingPrior | Non
 
 def _landscape(trace: Trace, fit: engine.PriorFit) -> list[Update]:
     # The frame grows in steps of a half, so that it holds still while a slider moves.
-    right, top = (np.floor(2 * np.abs(fit.path).max(axis=0) + 0.3) + 1) / 2
+    right, top = np.maximum(np.ceil(2 * np.abs(fit.path).max(axis=0) + 0.1) / 2, (1, 0.5))
     couplings, fields = np.linspace(-0.04 * right, right, 96), np.linspace(-top, top, 96)
     values = engine.log_pseudo_likelihood(trace.counts, couplings, fields)
     depth = np.sqrt((values.max() - values) / np.ptp(values))

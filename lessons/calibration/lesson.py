@@ -18,8 +18,8 @@ SAMPLE_PRIOR = engine.IsingPrior(0.35, -0.02)
 
 class Settings(param.Parameterized):
     masks = param.Integer(40, bounds=(1, 300), label="Masks", doc="How many masks have been collected.")
-    J = controls.coupling(0.35, label="Hidden coupling J")
-    h = controls.field(-0.02, label="Hidden field h")
+    J = controls.coupling(0.35, label="True coupling J")
+    h = controls.field(-0.02, label="True field h")
     n1 = controls.rows()
     n2 = controls.columns()
     seed = controls.Seed()
@@ -74,7 +74,7 @@ def _check(trace: Trace, fitted: engine.IsingPrior, seed: int) -> Steps:
     step = [figures.data_sheet.frames(trace.sheet), figures.model_sheet.frames(contact_sheet(drawn))]
     for source, statistics in (("data", trace.statistics), ("model", share_and_diameter(np.array(drawn)))):
         for name, mean, error in zip(("share", "diameter"), *mean_and_error(statistics), strict=True):
-            step += numbers(**{f"{source}_{name}": f"{mean:.1f}" + ("" if np.isnan(error) else f" ± {error:.1f}")})
+            step += numbers(**{f"{source}_{name}": f"{mean:.1f}" + ("" if np.isnan(error) else f" ± {error:.2g}")})
     yield step
 
 

@@ -1,5 +1,6 @@
 """A trace of masks, reduced to the little that calibration needs. The masks themselves are not kept."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -64,9 +65,10 @@ def contact_sheet(masks: Sequence[Masks]) -> NDArray[np.float32]:
     thumbnails = [mask[::stride, ::stride] for mask in shown]
     side = max(max(thumbnail.shape) for thumbnail in thumbnails)
     gap = 1 + side // 16
-    sheet = np.full([SHEET_SIDE * (side + gap) - gap] * 2, 0.5, np.float32)
+    across = math.ceil(math.sqrt(len(shown)))
+    sheet = np.full([across * (side + gap) - gap] * 2, 0.5, np.float32)
     for index, thumbnail in enumerate(thumbnails):
-        top, left = np.multiply(divmod(index, SHEET_SIDE), side + gap)
+        top, left = np.multiply(divmod(index, across), side + gap)
         sheet[top : top + thumbnail.shape[0], left : left + thumbnail.shape[1]] = thumbnail
     return sheet
 

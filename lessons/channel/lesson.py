@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 import engine
 from lessons.channel import diagrams
 from lessons.kit import Demo, Lesson, Steps, controls, mean_and_error, numbers, percent, timeline
-from lessons.kit.charts import BLUE, GREEN, GREY, ORANGE, Chart, Estimates, Line
-from lessons.kit.pictures import PROBABILITY, Picture, Scale, signed
+from lessons.kit.charts import BLUE, GREEN, GREY, ORANGE, PINK, Chart, Estimates, Line, Rule
+from lessons.kit.pictures import PROBABILITY, TWO_TONES, Picture, Scale, signed
 
 Floats = NDArray[np.float64]
 
@@ -31,7 +31,9 @@ class Settings(param.Parameterized):
     window = param.Integer(5, bounds=(1, 9), label="Window", doc="Which of the nine windows is drawn.")
 
 
-sent_picture = Picture("sent", "Sent bits", Scale(-1, 1, ("−1", "+1"), binary=True), "Random bits, each −1 or +1.")
+sent_picture = Picture(
+    "sent", "Sent bits", Scale(-1, 1, ("−1", "+1"), TWO_TONES, binary=True), "Random bits, each −1 or +1."
+)
 received_picture = Picture(
     "received", "Received", signed(5), "Blurred, noisy samples. {{threshold}} have the wrong sign."
 )
@@ -48,7 +50,17 @@ BY_SNR = {name: Estimates(f"snr_{name}", *style) for name, style in STYLES.items
 errors = Chart(
     "errors", "Errors on this lattice", "Sweep", "Wrong bits (%)", [*BY_SWEEP.values()], y_span=(0, None), by_frame=True
 )
-rates = Chart("rates", "Errors against SNR", "SNR (dB)", "Wrong bits (%)", [*BY_SNR.values()], y_span=(0, None))
+marker = Rule("marker", "your SNR", PINK, "dotted")
+rates = Chart(
+    "rates",
+    "Errors against SNR, where any were seen",
+    "SNR (dB)",
+    "Wrong bits (%)",
+    [*BY_SNR.values(), marker],
+    (-5, 13),
+    (0.01, 100),
+    log_y=True,
+)
 
 
 def detect(channel: engine.Channel, received: Floats, sweeps: int) -> Iterator[tuple[str, Floats, bool]]:
@@ -70,7 +82,12 @@ def detect(channel: engine.Channel, received: Floats, sweeps: int) -> Iterator[t
 def one_lattice(topology: str, alpha: float, snr_db: float, n1: int, n2: int, sweeps: int, seed: int) -> Steps:
     channel = engine.Channel(topology, alpha, snr_db)
     use = channel.transmit((n1, n2), seed)
-    yield [timeline(sweeps + 1), sent_picture.frames(use.sent > 0), received_picture.frames(use.received)]
+    yield [
+        timeline(sweeps + 1),
+        marker.at(snr_db),
+        sent_picture.frames(use.sent > 0),
+        received_picture.frames(use.received),
+    ]
     for name, history, converged in detect(channel, use.received, sweeps):
         mistakes = (history > 0) != (use.sent > 0)
         shares = mistakes.mean(axis=(1, 2))
@@ -93,9 +110,9 @@ def error_rates(topology: str, alpha: float, n1: int, n2: int, sweeps: int, seed
             for name, history, _ in detect(channel, use.received, sweeps):
                 wrong.setdefault(name, []).append(100 * np.mean((history[-1] > 0) != (use.sent > 0)))
             yield []
+        means = {name: mean_and_error(np.reshape(each, (-1, len(SNRS)))) for name, each in wrong.items()}
         yield [
-            BY_SNR[name].points(SNRS, *mean_and_error(np.reshape(each, (-1, len(SNRS)))))
-            for name, each in wrong.items()
+            BY_SNR[name].points(SNRS, np.where(mean > 0, mean, np.nan), error) for name, (mean, error) in means.items()
         ]
 
 

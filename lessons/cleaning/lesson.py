@@ -108,6 +108,7 @@ def inference(
             wrong.per_frame(100 * _share_wrong((beliefs > 0.5) != truth)),
             change.per_frame(np.where(chunk.changes > SMALLEST_CHANGE, chunk.changes, np.nan)),
             *numbers(**{side: [term(each) for each in chunk.messages[:, index]] for index, side in enumerate(SIDES)}),
+            *numbers(total=[f"{each:z.3f}" for each in chunk.messages.sum(axis=1)]),
             *numbers(belief=[f"{each:.3f}" for each in beliefs[:, picked[0], picked[1]]]),
         ]
         yield step

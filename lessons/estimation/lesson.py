@@ -27,13 +27,13 @@ class Settings(param.Parameterized):
     region = controls.menu("Region", controls.REGIONS)
     fading = controls.menu("Channel", {"A few paths": "paths", "Independent fading": "independent"})
     noise = controls.menu("Noise level", {"Re-estimated": "learnt", "Guess trusted": "trusted"})
-    seed = controls.Seed()
+    seed = controls.Seed(5)  # A draw whose start is poor, so that each round has something to do.
 
 
 truth = Picture("truth", "True channel", signed(2), "The real part of the channel: waves inside the region.")
 estimate = Picture("estimate", "Estimate", signed(2), "The real part of the estimate.")
 error = Picture("error", "Error size", Scale(0, 1, ("0", "1"), clips=True), "The NMSE is {{nmse}}.")
-belief = Picture("belief", "Belief", PROBABILITY, "{{wrong}} antennas are on the wrong side of one half.")
+belief = Picture("belief", "Belief", PROBABILITY, "{{wrong}} antennas are wrong.", crosses_mean="wrong")
 
 CURVES = (
     Estimates("least_squares", "least squares", GREY, "dotted", "inverted_triangle"),
@@ -60,6 +60,7 @@ def one_draw(experiment: Experiment, snr_db: float, seed: int) -> Steps:
     names = ["Least squares", *(step.name for step in result.steps)]
     beliefs = np.array([np.ones(mask.shape), *(step.probabilities for step in result.steps)])
     channels = np.array([seen.received, *(step.channel for step in result.steps)])
+    mistakes = (beliefs > 0.5) != mask
     errors = [_decibels(engine.nmse_db(channel, seen.channel)) for channel in channels]
     yield [
         timeline(len(names), "Step", names),
@@ -67,9 +68,10 @@ def one_draw(experiment: Experiment, snr_db: float, seed: int) -> Steps:
         estimate.frames(channels.real),
         error.frames(np.abs(channels - seen.channel)),
         belief.frames(beliefs),
+        belief.crosses(mistakes),
         marker.at(snr_db),
         *numbers(nmse=errors, least_squares=errors[0], final=errors[-1]),
-        *numbers(wrong=[f"{np.count_nonzero((each > 0.5) != mask):,}" for each in beliefs]),
+        *numbers(wrong=[f"{np.count_nonzero(each):,}" for each in mistakes]),
         *numbers(true_noise=f"{seen.noise_variance:.3g}", noise=f"{result.noise_variance:.3g}"),
     ]
 

@@ -81,6 +81,7 @@ def many_lattices(topology: str, alpha: float, snr_db: float, realisations: int,
         deviation = error * math.sqrt(count)
         yield [
             *(ERRORS[method].points(EXACT_SIZES, *each) for method, each in errors.items()),
+            accuracy.axes(y_span=(1e-6, 1e-2) if np.isnan(errors["gbp3"][0]).all() else (None, None)),
             mean.points(SIZES, centre, error),
             above.points(SIZES, centre + deviation),
             below.points(SIZES, centre - deviation),

@@ -1,6 +1,7 @@
 """Information-rate curves that sharpen as realisations stream in."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from itertools import zip_longest
 
 import numpy as np
 import param
@@ -22,7 +23,7 @@ class Settings(param.Parameterized):
     users = param.Integer(1, bounds=(1, 3), label="Users per cell K", doc="Each user sends ±1.")
     size = controls.size(30, 8, 40)
     realisations = controls.realisations(400, most=2000)
-    lattice = controls.menu("Rate of", {"The N × N lattice": "finite", "The infinite plane": "plane"})
+    lattice = controls.menu("Rate of", {"The infinite plane": "plane", "The N × N lattice": "finite"})
     seed = controls.Seed()
 
 
@@ -36,10 +37,6 @@ class Curve:
     gaussian: Line
     close: Estimates
 
-    def limits(self) -> list[float]:
-        """What no input can beat on the plane: the lesser of the Gaussian rate and the entropy."""
-        return [min(engine.gaussian_rate(each), each.input_entropy) for each in self.channels]
-
 
 def _layers(name: str, suffix: str, colour: str, marker: str) -> tuple[Estimates, Line, Estimates]:
     measured, close = (
@@ -49,8 +46,8 @@ def _layers(name: str, suffix: str, colour: str, marker: str) -> tuple[Estimates
 
 
 def _bounds(prefix: str) -> tuple[Line, Line]:
-    lower = Line(f"{prefix}lower", "lower bound (plane)", GREEN, "dotted")
-    return lower, Line(f"{prefix}upper", "upper bound (plane)", ORANGE, "dashdot")
+    lower = Line(f"{prefix}lower", "lower bound", GREEN, "dotted")
+    return lower, Line(f"{prefix}upper", "upper bound", ORANGE, "dashdot")
 
 
 ONE = _layers("one", "", BLUE, "circle")
@@ -73,10 +70,11 @@ rates = Chart(
 )
 close_up = Chart(
     "close_up",
-    "Close-up: the rate minus the plane's Gaussian rate, or minus the entropy where that is less",
+    "Close-up, with the SIR as the zero line",
     "SNR (dB)",
-    "Bits per symbol",
+    "Bits above the SIR",
     (*CLOSE, *CLOSE_BOUNDS),
+    y_span=(-0.012, 0.012),
 )
 
 
@@ -108,53 +106,40 @@ def setting(channel: engine.Channel, against: str, size: int, lattice: str) -> S
     yield [
         marker.at(channel.snr_db if against == "snr" else channel.alpha),
         *numbers(alpha=f"{channel.alpha:g}", snr_db=f"{channel.snr_db:g}", entropy=f"{channel.input_entropy:.3g}"),
+        *numbers(where="the infinite plane" if lattice == "plane" else f"{size} × {size}"),
         *numbers(gaussian=f"{_gaussian(channel, size, lattice):.4f}"),
     ]
 
 
 def measuring(curves: tuple[Curve, ...], size: int, realisations: int, lattice: str, seed: int) -> Steps:
     channels = [each for curve in curves for each in curve.channels]
-    limits = [curve.limits() for curve in curves]
-    for estimates in engine.refine_rates(channels, size, realisations, seed, edge_corrected=lattice == "plane"):
-        bits, errors = np.reshape(
-            [(each.bits, each.standard_error) for each in estimates], (len(curves), -1, 2)
-        ).transpose(2, 0, 1)
+    rounds = engine.refine_rates(channels, size, realisations, seed, edge_corrected=lattice == "plane")
+    has_bounds = lattice == "plane" and len(curves) == 1 and channels[0].users == 1
+    bounds = np.full((4, len(channels)), np.nan)
+    estimates: list[engine.RateEstimate] = []
+    # One point's bounds follow each round of rates, so that both fill in together.
+    for new_estimates, index in zip_longest(rounds, [None, *range(len(channels))] if has_bounds else []):
+        estimates = new_estimates or estimates
+        if index is not None:
+            bounds[:, index] = astuple(engine.strip_bounds(channels[index], seed=seed))
+        bits, errors = np.transpose([(each.bits, each.standard_error) for each in estimates]).reshape(
+            2, len(curves), -1
+        )
         done = sum(each.realisations for each in estimates)
-        yield [
-            *(curve.measured.points(curve.x, bits[index], errors[index]) for index, curve in enumerate(curves)),
-            *(
-                curve.close.points(curve.x, bits[index] - limits[index], errors[index])
-                for index, curve in enumerate(curves)
-            ),
-            progress(
-                done,
-                realisations * len(channels),
-                "starting" if np.isnan(errors).any() else f"all within ±{errors.max():.4f}",
-            ),
-            *numbers(unconverged=f"{sum(each.unconverged for each in estimates):,}", done=f"{done:,}"),
-        ]
+        worst = "starting" if np.isnan(errors).any() else f"largest error bar ±{errors.max():.4f}"
+        step = [progress(done, realisations * len(channels), worst)]
+        step += numbers(unconverged=f"{sum(each.unconverged for each in estimates):,}", done=f"{done:,}")
+        for curve, values, error in zip(curves, bits, errors, strict=True):
+            step += [curve.measured.points(curve.x, values, error), curve.close.points(curve.x, 0 * values, error)]
+        for layers, zero in ((BOUNDS, 0), (CLOSE_BOUNDS, bits[0])) if has_bounds else []:
+            step += [layers[side].points(curves[0].x, bounds[side] - zero, bounds[2 + side]) for side in (0, 1)]
+        yield step
 
 
 def one_point(channel: engine.Channel, size: int, realisations: int, lattice: str, seed: int) -> Steps:
     for [estimate] in engine.refine_rates([channel], size, realisations, seed, edge_corrected=lattice == "plane"):
         has_error = estimate.realisations > 1
         yield numbers(sir=f"{estimate.bits:.4f} ± {estimate.standard_error:.4f}") if has_error else []
-
-
-def bounds(curves: tuple[Curve, ...], seed: int) -> Steps:
-    curve = curves[0]
-    if len(curves) > 1 or curve.channels[0].users > 1:
-        return
-    bits, errors = np.full((2, 2, len(curve.x)), np.nan)
-    limits = curve.limits()
-    for index, each in enumerate(curve.channels):
-        found = engine.strip_bounds(each, seed=seed)
-        bits[:, index], errors[:, index] = (found.lower, found.upper), (found.lower_error, found.upper_error)
-        yield [
-            layer.points(curve.x, values, error)
-            for layers, shown in ((BOUNDS, bits), (CLOSE_BOUNDS, bits - limits))
-            for layer, values, error in zip(layers, shown, errors, strict=True)
-        ]
 
 
 def _gaussian(channel: engine.Channel, size: int, lattice: str) -> float:
@@ -194,7 +179,7 @@ LESSON = Lesson(
         )
     },
     streams=[references, setting],
-    studies=[measuring, one_point, bounds],
+    studies=[measuring, one_point],
     derived=[curves, channel],
     code=code,
     facts=facts,

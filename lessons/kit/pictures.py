@@ -1,6 +1,6 @@
 """Pictures of a lattice: a HoloViews image that is rendered once, and the frames that fill it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import holoviews as hv
@@ -26,7 +26,8 @@ class Scale:
 
 
 DIVERGING = interp_palette(("#0b3d82", "#5b9bd5", "#f4f1ea", "#ee9a4d", "#8f3400"), 256)
-MASK = Scale(0, 1, ("hidden", "active"), binary=True)
+TWO_TONES = (Cividis256[0], Cividis256[-1])
+MASK = Scale(0, 1, ("hidden", "active"), TWO_TONES, binary=True)
 PROBABILITY = Scale(0, 1, ("0", "1"))
 
 
@@ -53,6 +54,10 @@ class Picture:
         levels += 0.5
         packed = levels.clip(0, 255, out=levels).astype(np.uint8)
         return Update(self.name, {"shape": values.shape[-2:], "bytes": packed}, appends=True)
+
+    def still(self, values: NDArray[Any]) -> Update:
+        """Replace all frames by this one."""
+        return replace(self.frames(values), appends=False)
 
     def crosses(self, marked: NDArray[Any]) -> Update:
         return _bits(f"{self.name}.crosses", marked)

@@ -14,7 +14,7 @@ class Settings(param.Parameterized):
     T = param.Number(
         6.2, bounds=(0, HIGHEST_ENERGY), step=0.1, label="Energy T", doc="The observed energy, over the noise power."
     )
-    snr_db = controls.snr_db(4.7712)  # ρ = 3.
+    snr_db = controls.snr_db(4.77)  # ρ = 3.
     h = controls.field(0.0)
     model = controls.menu("Signal", {"Rayleigh fading": "rayleigh", "Fixed amplitude": "fixed"})
     J = controls.coupling(0.6)

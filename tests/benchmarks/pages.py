@@ -131,7 +131,7 @@ def time_rate_curves(browser, url):
       while (!({text}.split("±")[1] <= limit)) await new Promise((go) => setTimeout(go, 5));
       return (performance.now() - started) / 1000;
     }}"""
-    for figure, query in (("6", ""), ("4", "topology=isi&lattice=plane"), ("5", "against=alpha-three")):
+    for figure, query in (("4", "topology=isi"), ("5", "against=alpha-three&lattice=finite"), ("6", "lattice=finite")):
         page = LessonPage(browser, url).open(f"information-rate?realisations=1000&{query}")
         page.wait_for_function(f"{text} !== ''")
         page.get_by_role("button", name="Stop").click()

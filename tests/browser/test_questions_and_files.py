@@ -57,7 +57,7 @@ def test_saved_progress_and_links_open_whole(visit):
 
 
 def test_the_data_carries_its_settings(visit):
-    page = visit("information-rate?realisations=20&size=10&seed=4&topology=isi")
+    page = visit("information-rate?realisations=20&size=10&seed=4&topology=isi&lattice=finite")
     page.settle(studies=True)
     rows = table(page.download("Download data (CSV)"))
     [row] = [row for row in rows if (row["figure"], row["series"], row["x"]) == ("Information rate", "SIR", "2")]

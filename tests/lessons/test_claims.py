@@ -190,7 +190,7 @@ def _(shown):
 
 @claim("estimation", "trusted", "curves")
 def _(shown):
-    assert loss_on_the_curve(shown, 0) > 2
+    assert loss_on_the_curve(shown, 0) > 10
 
 
 @claim("estimation", "learnt", "curves")
@@ -246,7 +246,7 @@ def _(shown):
 
 @claim("channel", "small", "error_rates")
 def _(shown):
-    assert shown.column("snr_gbp") == pytest.approx(shown.column("snr_exact"), abs=0.5)
+    assert np.nan_to_num(shown.column("snr_gbp")) == pytest.approx(np.nan_to_num(shown.column("snr_exact")), abs=0.5)
 
 
 @claim("channel", "none")
@@ -261,7 +261,7 @@ def _(shown):
 
 @claim("channel", "weak")
 def _(shown):
-    assert abs(shown.number("bp") - shown.number("gbp")) < 1
+    assert all(abs(shown.number(name) - shown.number("gbp")) < 1 for name in ("bp", "threshold"))
 
 
 @claim("channel", "strong")
@@ -289,7 +289,7 @@ def _(shown):
 
 @claim("free-energy", "hard", "many_lattices")
 def _(shown):
-    assert 3 * shown_by("free-energy", "large", "many_lattices").at("error_3", 9) < shown.at("error_3", 9) < 1
+    assert 10 * shown_by("free-energy", "large", "many_lattices").at("error_3", 9) < shown.at("error_3", 9) < 1
 
 
 # Information rates.
@@ -297,7 +297,7 @@ def loss_to_gaussian(shown, curve):
     return 1 - shown.column(f"sir_{curve}") / shown.column(f"gaussian_{curve}")
 
 
-@claim("information-rate", "figure-4", "measuring", "bounds")
+@claim("information-rate", "figure-4", "measuring")
 def _(shown):
     for bound, sign in (("lower", 1), ("upper", -1)):
         error = np.hypot(shown.column(bound, "error"), shown.column("sir_one", "error"))

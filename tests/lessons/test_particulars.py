@@ -79,3 +79,13 @@ def test_the_check_passes_for_ising_masks_and_fails_for_discs():
     assert discs.number("fit_J") > engine.CRITICAL_COUPLING and discs.number("model_share") < 10 < discs.number(
         "data_share"
     )
+
+
+def test_a_growing_trace_ends_on_a_full_sheet_of_thumbnails():
+    [sheet] = Shown("calibration", masks=160).updates["sheet"]
+    assert np.mean(sheet["bytes"] == 128) < 0.2 and sheet["shape"][0] > 96
+
+
+def test_estimation_opens_on_a_draw_that_em_improves():
+    start, *_, end = Shown("estimation").updates["number:wrong"][0]["texts"][1:]
+    assert int(end) < int(start) / 4

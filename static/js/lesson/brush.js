@@ -27,7 +27,7 @@ export class Brush {
     this.lattice = picture.shape;
     this.shape = picture.shape.map((count) => Math.min(count, picture.setup.paintingSide));
     this.cells = decode(code, this.shape);
-    this.radius = wide ? Math.max(...this.shape) / 14 : 0;
+    this.radius = wide ? Math.max(...this.shape) / 20 : 0;
     this.at = this.#onCanvas(start);
     this.ink = 1 - this.cells[this.at[0] * this.shape[1] + this.at[1]];
   }

@@ -9,8 +9,8 @@ class Frames {
   shape = [1, 1];
   moves = false;
 
-  apply({ shape, bits, bytes }, isFirst) {
-    if (isFirst) this.list = [];
+  apply({ shape, bits, bytes, appends }, isFirst) {
+    if (isFirst || !appends) this.list = [];
     Object.assign(this, { shape, arePacked: Boolean(bits) });
     const data = bits ?? bytes;
     const length = bits ? Math.ceil((shape[0] * shape[1]) / 8) : shape[0] * shape[1];

@@ -3,6 +3,7 @@ const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
 function hideGuides() {
   for (const guide of document.querySelectorAll(".guide")) guide.hidden = true;
+  for (const demo of document.querySelectorAll(".guided")) demo.classList.remove("guided");
 }
 
 function showGuide(demo, button) {
@@ -17,6 +18,7 @@ function showGuide(demo, button) {
     button.focus();
   });
   guide.replaceChildren(text, back);
+  guide.classList.remove("outdated");
   guide.hidden = false;
 }
 
@@ -25,13 +27,17 @@ export function startPresets(settings) {
     hideGuides();
     settings.change({ ...settings.start, ...changes }, { replay: true });
   };
+  settings.addEventListener("change", () => {
+    for (const guide of document.querySelectorAll(".guide")) guide.classList.add("outdated");
+  });
   document.querySelector("#reset")?.addEventListener("click", () => apply({}));
   for (const button of document.querySelectorAll("[data-set]")) {
     button.addEventListener("click", () => {
       const demo = document.querySelector(`#demo-${button.dataset.demo}`);
       apply(JSON.parse(button.dataset.set));
       showGuide(demo, button);
-      if (!button.dataset.step) return;
+      demo.classList.toggle("guided", Boolean(button.dataset.step));
+      if (!button.dataset.step) return demo.querySelector(".guide").scrollIntoView({ block: "nearest" });
       demo.focus({ preventScroll: true });
       demo.scrollIntoView({ behavior: stillness.matches ? "auto" : "smooth" });
     });

@@ -17,6 +17,7 @@ export class Upload {
       this.input.value = "";
     });
     this.remove.addEventListener("click", () => this.#start([]));
+    document.querySelectorAll("a[href^='files/']").forEach((link) => this.#offerToLoad(link));
   }
 
   // Returns whether the page must wait for the files before it asks for a picture.
@@ -36,6 +37,19 @@ export class Upload {
     } catch {
       this.#finish("The files have changed or moved since you chose them. Please choose them again.");
     }
+  }
+
+  // Saves the student from downloading a sample only to upload it again.
+  #offerToLoad(link) {
+    const name = link.pathname.split("/").at(-1);
+    const button = Object.assign(document.createElement("button"), { type: "button", className: "load" });
+    Object.assign(button, { textContent: "Load", ariaLabel: `Load ${name}` });
+    button.addEventListener("click", async () => {
+      this.#start([new File([await (await fetch(link.href)).blob()], name)]);
+      const isAbove = (demo) => demo.compareDocumentPosition(link) & Node.DOCUMENT_POSITION_FOLLOWING;
+      [...document.querySelectorAll(".demo")].findLast(isAbove).scrollIntoView();
+    });
+    link.after(" ", button);
   }
 
   #start(files) {
