@@ -10,6 +10,7 @@ NUMBER = re.compile(r"\{\{(\w+)\}\}")
 FUNCTION = re.compile(r"<m[io]>(ln|log|exp|tanh|atanh|sinh|cos|Re|sigmoid)</m[io]>")
 TIGHT = re.compile(r"<mo[^>]*>(&#x0002F;|&#x0007C;)</mo>")
 SIGN = re.compile(r"(>&#x000(?:3D|28|2C|5B);</mo>)<mo>(&#x02212;|&#x0002B;|&#x000B1;)</mo>")
+WRAPPED_SUM = re.compile(r"(</math><math[^>]*><mrow><mo)(?=>&#x0002B;)")
 
 
 def typeset(latex: str, options: Mapping[str, Any]) -> str:
@@ -20,7 +21,8 @@ def typeset(latex: str, options: Mapping[str, Any]) -> str:
         "".join(_mathml(piece, '<math displaystyle="true">') for piece in formula.split("\\\\"))
         for formula in latex.split(r"\qquad")
     ]
-    return "".join(f"<span>{formula}</span>" for formula in formulas)
+    html = "".join(f"<span>{formula}</span>" for formula in formulas)
+    return WRAPPED_SUM.sub(r'\1 form="infix" lspace="0"', html)
 
 
 def _mathml(latex: str, opening_tag: str) -> str:
@@ -31,5 +33,4 @@ def _mathml(latex: str, opening_tag: str) -> str:
     mathml = FUNCTION.sub(r'<mo lspace="0.12em" rspace="0.12em">\1</mo>', mathml)
     mathml = TIGHT.sub(r'<mo lspace="0" rspace="0" stretchy="false">\1</mo>', mathml)
     mathml = SIGN.sub(r'\1<mo form="prefix">\2</mo>', mathml)
-    mathml = re.sub(r"^(<math[^>]*><mrow><mo)(?=>&#x0002B;)", r'\1 form="infix" lspace="0"', mathml)  # A wrapped sum.
     return re.sub(r"^<math[^>]*>", opening_tag, mathml)

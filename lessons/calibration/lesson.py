@@ -74,7 +74,7 @@ def _check(trace: Trace, fitted: engine.IsingPrior, seed: int) -> Steps:
     step = [figures.data_sheet.frames(trace.sheet), figures.model_sheet.frames(contact_sheet(drawn))]
     for source, statistics in (("data", trace.statistics), ("model", share_and_diameter(np.array(drawn)))):
         for name, mean, error in zip(("share", "diameter"), *mean_and_error(statistics), strict=True):
-            step += numbers(**{f"{source}_{name}": f"{mean:.1f}" + ("" if np.isnan(error) else f" ± {error:.2g}")})
+            step += numbers(**{f"{source}_{name}": f"{mean:.2f}" + ("" if np.isnan(error) else f" ± {error:.2f}")})
     yield step
 
 

@@ -69,12 +69,7 @@ rates = Chart(
     y_span=(0, None),
 )
 close_up = Chart(
-    "close_up",
-    "Close-up, with the SIR as the zero line",
-    "SNR (dB)",
-    "Bits above the SIR",
-    (*CLOSE, *CLOSE_BOUNDS),
-    y_span=(-0.012, 0.012),
+    "close_up", "Close-up, with the SIR as the zero line", "SNR (dB)", "Bits above the SIR", (*CLOSE, *CLOSE_BOUNDS)
 )
 
 
