@@ -3,39 +3,23 @@
 from functools import cache, lru_cache
 from typing import Any
 
-import param
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from app import assets
 from app.assets import Content
 from app.links import PARTS, Link
-from app.prose import Prose, split
+from app.prose import Prose
 from app.values import linkable
 from lessons import COURSE, HOME, PARTS_OF_COURSE, glossary
 from lessons.kit import Lesson, controls, painting
 from lessons.kit.lesson import call
 from lessons.kit.pictures import Picture
 
-CONTROL_KINDS = {
-    controls.Seed: "seed",
-    controls.Neighbours: "neighbours",
-    controls.Cell: "cell",
-    controls.Upload: "upload",
-    painting.Painting: "painting",
-    param.Selector: "menu",
-    param.Number: "slider",
-}
-
-
-def _control_kind(parameter: param.Parameter) -> str:
-    return next(kind for base, kind in CONTROL_KINDS.items() if isinstance(parameter, base))
-
-
 _templates = Environment(
     loader=PackageLoader("app"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
 _templates.tests["picture"] = lambda figure: isinstance(figure, Picture)
-_templates.filters["control_kind"] = _control_kind
+_templates.filters["control_kind"] = controls.kind_of
 _templates.filters["number"] = lambda value: f"{value:.12g}"
 _templates.globals.update(
     asset=assets.address,
@@ -79,7 +63,7 @@ def lesson_page(lesson: Lesson, query: tuple[tuple[str, str], ...]) -> Content:
         notes=notes,
         link=link,
         setup=setup,
-        blocks=split(lesson.text),
+        blocks=lesson.blocks,
         md=prose(lesson),
         code=call(lesson.code, state),
         unused=call(lesson.unused, state),

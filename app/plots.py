@@ -6,7 +6,9 @@ from typing import Any
 
 import holoviews as hv
 import holoviews.plotting.bokeh
+from bokeh.document import Document
 from bokeh.embed import json_item
+from bokeh.io.doc import patch_curdoc
 from bokeh.settings import settings
 
 from app.assets import Content
@@ -20,7 +22,8 @@ settings.simple_ids.set_value(False)
 
 @cache
 def lesson_plots(lesson: Lesson) -> Content:
-    plots = {figure.name: _plot(figure) for figure in lesson.figures}
+    with patch_curdoc(Document()):  # Otherwise HoloViews would use whichever session ran last.
+        plots = {figure.name: _plot(figure) for figure in lesson.figures}
     return Content(json.dumps(plots).encode(), "application/json")
 
 

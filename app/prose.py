@@ -12,11 +12,10 @@ from mdit_py_plugins.container import container_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from app.maths import NUMBER, typeset
-from lessons.kit.updates import true_minus
+from lessons.kit.formats import true_minus
+from lessons.kit.validation import BOXES
 
 LIVE_LINK = re.compile(r'href="([\w-]+)\?%7B%7B(\w+)%7D%7D"')
-PLACED = re.compile(r"^::: (demo|question) ([\w-]+)\n(.*?)^:::$", re.MULTILINE | re.DOTALL)
-BOXES = ("example", "mistake", "note")
 
 
 def _container(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
@@ -31,7 +30,7 @@ def _container(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> 
 
 _markdown = MarkdownIt("commonmark", {"html": False, "typographer": True}).enable(["table", "smartquotes"])
 _markdown.use(dollarmath_plugin, renderer=typeset, allow_labels=False)
-for _kind in (*BOXES, "fold"):
+for _kind in BOXES:
     _markdown.use(container_plugin, _kind, render=_container)
 
 
@@ -63,13 +62,3 @@ class Prose:
         if name in self._facts:
             return f"<{tag}>{escape(true_minus(self._facts[name]))}</{tag}>"
         return f'<{tag} data-number="{name}">…</{tag}>'
-
-
-def split(text: str) -> list[tuple[str, str, str]]:
-    """A lesson's text as (kind, name, Markdown), where kind is text, demo or question."""
-    pieces = PLACED.split(text)
-    blocks = [("text", "", pieces[0])]
-    for start in range(1, len(pieces), 4):
-        kind, name, inside, after = pieces[start : start + 4]
-        blocks += [(kind, name, inside), ("text", "", after)]
-    return [block for block in blocks if block[0] != "text" or block[2].strip()]

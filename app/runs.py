@@ -1,7 +1,6 @@
 """One run of one of a lesson's streams, cut into messages for the browser."""
 
 import json
-import logging
 import threading
 import time
 from collections.abc import Hashable, Iterable, Mapping
@@ -11,14 +10,14 @@ from typing import Any
 import numpy as np
 from cachetools import LRUCache
 
-from lessons.kit import Steps, Update
+from app.failures import explain
+from lessons.kit import Refusal, Steps, Update
 from lessons.kit.lesson import Stream, call
 
 MESSAGE_SECONDS = 0.02  # Steps are gathered for this long, since each message has a cost of its own.
 MESSAGE_BYTES = 500_000
+FIRST_BYTES = 60_000  # A large first picture goes at once, since the next step will be a long one.
 LARGEST_CACHED_RUN = 200_000
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -53,20 +52,22 @@ class Run:
         start = time.perf_counter()
         updates: list[Update] = []
         try:
-            done = self._gather(updates, deadline=start + MESSAGE_SECONDS)
-        except ValueError as refusal:  # How the engine and the lessons say that they cannot do something.
-            return pack(updates, done=True, problem=str(refusal))
-        except Exception:
-            log.exception("A lesson failed")
-            return pack([], done=True, problem="The server could not compute this. Its log has the details.")
-        self.seconds += time.perf_counter() - start
-        self._remember(updates, done)
-        return pack(updates, done)
+            try:
+                done = self._gather(updates, deadline=start + MESSAGE_SECONDS)
+            except Refusal as refusal:  # What came before it still counts.
+                return pack(updates, done=True, problem=str(refusal))
+            self.seconds += time.perf_counter() - start
+            self._remember(updates, done)
+            return pack(updates, done)
+        except Exception as failure:
+            return pack([], done=True, problem=explain(failure))
 
     def _gather(self, updates: list[Update], deadline: float) -> bool:
         for step in self._steps:
+            if not all(isinstance(update, Update) for update in step):
+                raise TypeError("A stream must yield a flat list of updates. Is the * before numbers(...) missing?")
             updates += step
-            if time.perf_counter() > deadline or _size(updates) > MESSAGE_BYTES:
+            if time.perf_counter() > deadline or _size(updates) > (MESSAGE_BYTES if self.seconds else FIRST_BYTES):
                 return False
         return True
 
@@ -85,7 +86,9 @@ class Run:
 def pack(updates: list[Update], done: bool, problem: str = "") -> Batch:
     arrays = bytearray()
 
-    def refer_to(array: np.ndarray) -> dict[str, Any]:
+    def refer_to(array: np.ndarray | np.generic) -> Any:
+        if isinstance(array, np.generic):
+            return array.item()
         arrays.extend(bytes(-len(arrays) % 8))  # A typed array must start on a multiple of its item size.
         reference = {"dtype": array.dtype.name, "offset": len(arrays), "length": array.size}
         arrays.extend(array.tobytes())

@@ -9,7 +9,7 @@ import param
 from app import assets, pages
 from app.plots import lesson_plots
 from lessons import HOME, LESSONS
-from lessons.kit import Lesson
+from lessons.kit import Lesson, Refusal
 from lessons.kit.lesson import call
 
 
@@ -31,9 +31,9 @@ def _run_kernels(lesson: Lesson) -> None:
     """Run each stream with every choice of every menu, and start each study. That compiles or loads their kernels."""
     menus = {key: each for key, each in lesson.parameters.items() if isinstance(each, param.Selector)}
     choices = [{key: choice} for key, menu in menus.items() for choice in menu.objects if choice != menu.default]
-    for state in map(lesson.state, [{}, *choices, {"n1": 4}]):  # Small lattices are also solved exactly.
+    for state in map(lesson.state, [{}, *choices, *lesson.warm_with]):
         for stream in lesson.streams:
-            with suppress(ValueError):  # A choice may not suit the other defaults.
+            with suppress(Refusal):  # A choice may not suit the other defaults.
                 list(call(stream, state))
     for study in lesson.studies:
         next(call(study, lesson.state({})), None)

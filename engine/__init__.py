@@ -15,7 +15,7 @@ from engine.visibility.estimation import (
     estimate_with_mask,
     estimate_with_sparsity,
 )
-from engine.visibility.evidence import antenna_llr, draw_energies, energy_density
+from engine.visibility.evidence import antenna_llr, draw_energies, energy_density, from_db
 from engine.visibility.exact import EXACT_SIDE, exact_mask_posterior
 from engine.visibility.inference import TOLERANCE as BELIEF_TOLERANCE
 from engine.visibility.inference import final_beliefs, infer_mask, stream_inference
@@ -66,6 +66,7 @@ __all__ = [
     "final_beliefs",
     "fit_counts",
     "fit_prior",
+    "from_db",
     "gaussian_rate",
     "gbp",
     "infer_mask",

@@ -2,7 +2,9 @@
 
 from importlib import import_module
 
+from lessons import glossary
 from lessons.kit import Lesson
+from lessons.kit.validation import validate
 
 CONTENTS = {
     "Visibility regions of large arrays": [
@@ -22,7 +24,9 @@ CONTENTS = {
 
 
 def _load(folder: str) -> Lesson:
-    return import_module(f"lessons.{folder}.lesson").LESSON
+    lesson = import_module(f"lessons.{folder}.lesson").LESSON
+    validate(lesson, glossary.entries())
+    return lesson
 
 
 HOME = _load("home")

@@ -2,6 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 
@@ -11,6 +12,7 @@ class Entry:
     meaning: str
 
 
+@cache
 def entries() -> dict[str, Entry]:
     table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     return {name: Entry(**entry) for name, entry in sorted(table.items(), key=lambda item: item[1]["heading"].lower())}

@@ -18,6 +18,11 @@ HIGHEST_ENERGY = 1e100
 _ENERGY_STREAM = 1  # Keeps the noise independent of whatever else is drawn with the same seed.
 
 
+def from_db(decibels: float) -> float:
+    """A ratio in decibels as a linear one."""
+    return 10 ** (checks.number("decibels", decibels, -300, 300) / 10)
+
+
 def antenna_llr(energy: ArrayLike, snr: ArrayLike, model: str = "rayleigh") -> Any:
     """ℓ = ln p(T | visible) − ln p(T | hidden), for numbers or arrays.
 

@@ -9,7 +9,8 @@ import param
 import engine
 from lessons.calibration import figures
 from lessons.calibration.traces import Masks, Trace, contact_sheet, read_trace, share_and_diameter
-from lessons.kit import Demo, Lesson, Steps, controls, mean_and_error, numbers
+from lessons.kit import Demo, Lesson, Refusal, Steps, controls, numbers
+from lessons.kit.draws import draw_count, draw_seed, mean_and_error
 
 DRIFT_MASKS, DRIFT_SHAPE = 300, (32, 32)
 MOST_TRACK_POINTS = 600
@@ -37,7 +38,7 @@ class Settings(param.Parameterized):
 
 
 def _simulate(prior: engine.IsingPrior, shape: tuple[int, int], seed: int, number: int) -> Masks:
-    return engine.draw_masks(prior, shape, 1, 1000 * seed + number)
+    return engine.draw_masks(prior, shape, 1, draw_seed(seed, number))
 
 
 def _growing_trace(prior: engine.IsingPrior, shape: tuple[int, int], masks: int, seed: int) -> Iterator[Trace | None]:
@@ -57,10 +58,10 @@ def fitting(masks: int, J: float, h: float, n1: int, n2: int, seed: int, upload:
             continue
         try:
             fit = engine.fit_counts(trace.counts)
-        except ValueError:
+        except ValueError as objection:
             if len(trace.counts) < masks:
                 continue  # More masks may give a fit.
-            raise
+            raise Refusal(f"No fit: {objection}.") from None
         yield figures.show_fit(trace, fit, hidden)
     assert trace
     yield from _check(trace, fit.prior, seed)
@@ -68,7 +69,7 @@ def fitting(masks: int, J: float, h: float, n1: int, n2: int, seed: int, upload:
 
 def _check(trace: Trace, fitted: engine.IsingPrior, seed: int) -> Steps:
     drawn = []
-    for number in range(int(np.clip(30_000 // np.prod(trace.shape), 9, 100))):
+    for number in range(draw_count(30_000, trace.shape, 9, 100)):
         drawn.append(_simulate(fitted, trace.shape, seed, 500 + number)[0])
         yield []
     step = [figures.data_sheet.frames(trace.sheet), figures.model_sheet.frames(contact_sheet(drawn))]
@@ -131,7 +132,7 @@ def facts() -> dict[str, str]:
 
 def code(masks: int, J: float, h: float, n1: int, n2: int, seed: int, upload: Trace | None) -> str:
     source = f"""hidden = engine.IsingPrior(coupling={J}, field={h})
-masks = [engine.draw_masks(hidden, ({n1}, {n2}), 1, seed={1000 * seed} + k) for k in range(1, {masks + 1})]"""
+masks = [engine.draw_masks(hidden, ({n1}, {n2}), 1, seed={draw_seed(seed, 0)} + k) for k in range(1, {masks + 1})]"""
     if upload:
         source = """with open("masks.npz", "rb") as file:  # Put your file's name here.
     masks = engine.read_masks([(file.name, file.read())])"""
@@ -147,11 +148,9 @@ LESSON = Lesson(
     __file__,
     Settings,
     demos={
-        "main": Demo(
-            ["masks", "J", "h", "n1", "n2", "seed", "upload"], [figures.sheet, figures.landscape], figures.TIGHTENING
-        ),
-        "check": Demo([], [figures.data_sheet, figures.model_sheet]),
-        "tracking": Demo(["memory", "drift"], [figures.tracker]),
+        "main": Demo([figures.sheet, figures.landscape], figures.TIGHTENING),
+        "check": Demo([figures.data_sheet, figures.model_sheet]),
+        "tracking": Demo([figures.tracker], controls=["memory", "drift"]),
     },
     streams=[fitting],
     studies=[tracking],

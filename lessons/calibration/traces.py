@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import engine
+from lessons.kit import refusing
 from lessons.kit.controls import LONGEST_SIDE
 
 Masks = NDArray[np.uint8]
@@ -48,8 +49,9 @@ class Trace:
 
 
 def read_trace(files: Sequence[tuple[str, bytes]]) -> Trace:
-    trace = Trace.of(engine.read_masks(files), f"from {_listed([name for name, _ in files])}")
-    engine.fit_counts(trace.counts)  # Masks with no fit are refused here, so the page keeps what it has.
+    with refusing():
+        trace = Trace.of(engine.read_masks(files), f"from {_listed([name for name, _ in files])}")
+        engine.fit_counts(trace.counts)  # Masks with no fit are refused here, so the page keeps what it has.
     return trace
 
 

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 import engine
 from lessons.channel import diagrams
-from lessons.kit import Demo, Lesson, Steps, controls, mean_and_error, numbers, percent, timeline
+from lessons.kit import Demo, Lesson, Steps, controls, numbers, percent, timeline
 from lessons.kit.charts import BLUE, GREEN, GREY, ORANGE, PINK, Chart, Estimates, Line, Rule
+from lessons.kit.draws import draw_count, draw_seed, mean_and_error
 from lessons.kit.pictures import PROBABILITY, TWO_TONES, Picture, Scale, signed
 
 Floats = NDArray[np.float64]
@@ -103,10 +104,10 @@ def one_lattice(topology: str, alpha: float, snr_db: float, n1: int, n2: int, sw
 def error_rates(topology: str, alpha: float, n1: int, n2: int, sweeps: int, seed: int) -> Steps:
     shape = min(n1, LONGEST_STUDIED_SIDE), min(n2, LONGEST_STUDIED_SIDE)
     wrong: dict[str, list[float]] = {}
-    for draw in range(int(np.clip(BITS_PER_POINT // np.prod(shape), 3, 40))):
+    for draw in range(draw_count(BITS_PER_POINT, shape, 3, 40)):
         for snr_db in SNRS:
             channel = engine.Channel(topology, alpha, float(snr_db))
-            use = channel.transmit(shape, 100 * seed + draw)
+            use = channel.transmit(shape, draw_seed(seed, draw))
             for name, history, _ in detect(channel, use.received, sweeps):
                 wrong.setdefault(name, []).append(100 * np.mean((history[-1] > 0) != (use.sent > 0)))
             yield []
@@ -139,14 +140,9 @@ LESSON = Lesson(
     __file__,
     Settings,
     demos={
-        "main": Demo(
-            ["snr_db", "alpha", "n1", "n2", "sweeps", "topology", "seed"],
-            [sent_picture, received_picture, belief],
-            [errors, rates],
-            player=True,
-        ),
-        "structure": Demo([], [diagrams.pattern, diagrams.graph]),
-        "windows": Demo(["window"], [diagrams.windows]),
+        "main": Demo([sent_picture, received_picture, belief], [errors, rates], player=True),
+        "structure": Demo([diagrams.pattern, diagrams.graph]),
+        "windows": Demo([diagrams.windows], controls=["window"]),
     },
     streams=[one_lattice, diagrams.structure, diagrams.sliding],
     studies=[error_rates],

@@ -5,7 +5,7 @@ import param
 from numpy.typing import NDArray
 
 import engine
-from lessons.kit import Demo, Lesson, Steps, Update, controls, numbers, percent, term, timeline
+from lessons.kit import Demo, Lesson, Refusal, Steps, Update, controls, numbers, percent, term, timeline
 from lessons.kit.charts import GREEN, GREY, Chart, Line
 from lessons.kit.painting import Painting, painted_mask
 from lessons.kit.pictures import MASK, PROBABILITY, Picture
@@ -20,9 +20,9 @@ class Settings(param.Parameterized):
     J = controls.coupling(0.6)
     h = controls.field(0.0)
     sweeps = controls.sweeps(8, most=200)
-    fraction = controls.fraction()
     n1 = controls.rows()
     n2 = controls.columns()
+    fraction = controls.fraction()
     region = controls.menu("Region", controls.REGIONS | {"Draw from the prior": "prior", "Paint my own": "painted"})
     painting = Painting(label="Drag on the truth to paint or erase")
     method = controls.menu("Method", {"Loopy BP": "bp", "Mean field": "mean-field", "Exact (small panels)": "exact"})
@@ -75,7 +75,7 @@ def inference(
     n1: int, n2: int, region: str, fraction: float, painting: str, snr_db: float, J: float, h: float,
     sweeps: int, method: str, antenna: str, seed: int,
 ) -> Steps:  # fmt: skip
-    prior, snr = engine.IsingPrior(J, h), controls.linear(snr_db)
+    prior, snr = engine.IsingPrior(J, h), engine.from_db(snr_db)
     truth = true_mask(n1, n2, region, fraction, painting, prior, seed).astype(bool)
     llr = engine.antenna_llr(engine.draw_energies(truth, snr, seed), snr)
     alone = prior.active_probability(0, llr)
@@ -119,7 +119,7 @@ def inference(
         verdict += f" It is within {np.abs(beliefs[-1] - exact).max():.3f} of the exact posterior at every antenna."
     yield numbers(verdict=verdict)
     if method == "exact" and exact is None:
-        raise ValueError(f"The exact posterior needs N₁ or N₂ to be at most {engine.EXACT_SIDE}. This is loopy BP.")
+        raise Refusal(f"The exact posterior needs N₁ or N₂ to be at most {engine.EXACT_SIDE}. This is loopy BP.")
 
 
 def _picked(antenna: str, n1: int, n2: int) -> tuple[int, int]:
@@ -169,7 +169,7 @@ def code(
         result = "engine.exact_mask_posterior(prior, llr).probabilities"
     return f"""{imports}
 
-prior, snr = engine.IsingPrior(coupling={J}, field={h}), 10 ** ({snr_db} / 10)
+prior, snr = engine.IsingPrior(coupling={J}, field={h}), engine.from_db({snr_db})
 truth = {truth}
 llr = engine.antenna_llr(engine.draw_energies(truth, snr, seed={seed}), snr)
 belief = {result}
@@ -179,16 +179,10 @@ print(f"{{100 * ((belief > 0.5) != truth).mean():.1f}} % wrong")"""
 LESSON = Lesson(
     __file__,
     Settings,
-    demos={
-        "main": Demo(
-            ["snr_db", "J", "h", "sweeps", "n1", "n2", "fraction", "region", "painting", "method", "antenna", "seed"],
-            [truth_picture, evidence, belief],
-            [errors, convergence],
-            player=True,
-        )
-    },
+    demos={"main": Demo([truth_picture, evidence, belief], [errors, convergence], player=True)},
     streams=[inference],
     code=code,
     facts=facts,
     unused=unused,
+    warm_with=[{"n1": 4}],
 )

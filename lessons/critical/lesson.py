@@ -4,8 +4,9 @@ import numpy as np
 import param
 
 import engine
-from lessons.kit import Demo, Lesson, Steps, controls, mean_and_error, numbers, percent, timeline
+from lessons.kit import Demo, Lesson, Steps, controls, numbers, percent, timeline
 from lessons.kit.charts import GREEN, GREY, ORANGE, PINK, Chart, Estimates, Line, Rule
+from lessons.kit.draws import draw_count, draw_seed, mean_and_error
 from lessons.kit.pictures import MASK, Picture
 
 COUPLINGS = np.array([0, 0.1, 0.2, 0.3, 0.35, 0.4, 0.42, 0.44, 0.46, 0.48, 0.5, 0.55, 0.6, 0.7, 0.8, 0.9, 1.0])
@@ -73,7 +74,7 @@ def theory() -> Steps:
 
 
 def magnetisation(n1: int, n2: int, seed: int) -> Steps:
-    draws = int(np.clip(50_000 // (n1 * n2), 3, 100))
+    draws = draw_count(50_000, (n1, n2), 3, 100)
     points = []
     for J in COUPLINGS:
         masks = engine.draw_masks(engine.IsingPrior(J, 0), (n1, n2), draws, seed)
@@ -82,9 +83,9 @@ def magnetisation(n1: int, n2: int, seed: int) -> Steps:
 
 
 def detection_errors(snr_db: float, seed: int) -> Steps:
-    snr, wrong = controls.linear(snr_db), []
+    snr, wrong = engine.from_db(snr_db), []
     priors = [engine.IsingPrior(J, h) for h in (0, -0.1) for J in DETECTOR_COUPLINGS]
-    for draw in range(seed * DETECTOR_DRAWS, (seed + 1) * DETECTOR_DRAWS):
+    for draw in (draw_seed(seed, number) for number in range(DETECTOR_DRAWS)):
         truth = engine.make_region("disc", DETECTOR_SHAPE, 0.3, draw)
         llr = engine.antenna_llr(engine.draw_energies(truth, snr, draw), snr)
         beliefs = np.array([engine.final_beliefs(prior, llr, DETECTOR_SWEEPS) for prior in priors])
@@ -126,9 +127,9 @@ LESSON = Lesson(
     __file__,
     Settings,
     demos={
-        "main": Demo(["J", "h", "n1", "n2", "sweeps", "seed"], [plus, minus], player=True),
-        "order": Demo([], [order]),
-        "detection": Demo(["snr_db"], [detection]),
+        "main": Demo([plus, minus], player=True),
+        "order": Demo([order]),
+        "detection": Demo([detection], controls=["snr_db"]),
     },
     streams=[two_lattices, theory],
     studies=[magnetisation, detection_errors],

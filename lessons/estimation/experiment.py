@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import engine
-from lessons.kit import controls, mean_and_error
+from lessons.kit.draws import mean_and_error
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Experiment:
         return [float(np.sum(np.abs(estimate - seen.channel) ** 2)) for estimate in estimates]
 
     def _guess(self, seen: engine.Observation) -> float:
-        return seen.noise_variance / controls.linear(self.mismatch_db)
+        return seen.noise_variance / engine.from_db(self.mismatch_db)
 
 
 def nmse_with_errors(energies: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -2,11 +2,13 @@
 
 import numpy as np
 import param
+from numpy.typing import NDArray
 
 import engine
 from lessons.estimation.experiment import Experiment, nmse_with_errors
-from lessons.kit import Demo, Lesson, Steps, controls, numbers, progress, timeline
+from lessons.kit import Demo, Lesson, Steps, Update, controls, numbers, progress, timeline
 from lessons.kit.charts import GREEN, GREY, ORANGE, PINK, Chart, Estimates, Rule
+from lessons.kit.draws import draw_count, draw_seed
 from lessons.kit.pictures import PROBABILITY, Picture, Scale, signed
 
 SNRS = (-5, 0, 5, 10, 15)
@@ -55,33 +57,43 @@ def experiment(
 
 def one_draw(experiment: Experiment, snr_db: float, seed: int) -> Steps:
     mask, seen = experiment.observe(snr_db, seed)
-    result = experiment.estimate(seen)
+
+    def frame(probabilities: NDArray[np.float64], channel: NDArray[np.complex128]) -> list[Update]:
+        mistakes = (probabilities > 0.5) != mask
+        return [
+            estimate.frames(channel.real),
+            error.frames(np.abs(channel - seen.channel)),
+            belief.frames(probabilities),
+            belief.crosses(mistakes),
+            *numbers(nmse=[nmse(channel)], wrong=[f"{np.count_nonzero(mistakes):,}"]),
+        ]
+
+    def nmse(channel: NDArray[np.complex128]) -> str:
+        return _decibels(engine.nmse_db(channel, seen.channel))
+
     # Least squares takes every antenna for active, and its sample for the channel.
+    yield [
+        timeline(2 + 2 * experiment.rounds, "Step", ["Least squares"]),
+        truth.frames(seen.channel.real),
+        marker.at(snr_db),
+        *frame(np.ones(mask.shape), seen.received),
+    ]
+    result = experiment.estimate(seen)
     names = ["Least squares", *(step.name for step in result.steps)]
-    beliefs = np.array([np.ones(mask.shape), *(step.probabilities for step in result.steps)])
-    channels = np.array([seen.received, *(step.channel for step in result.steps)])
-    mistakes = (beliefs > 0.5) != mask
-    errors = [_decibels(engine.nmse_db(channel, seen.channel)) for channel in channels]
     yield [
         timeline(len(names), "Step", names),
-        truth.frames(seen.channel.real),
-        estimate.frames(channels.real),
-        error.frames(np.abs(channels - seen.channel)),
-        belief.frames(beliefs),
-        belief.crosses(mistakes),
-        marker.at(snr_db),
-        *numbers(nmse=errors, least_squares=errors[0], final=errors[-1]),
-        *numbers(wrong=[f"{np.count_nonzero(each):,}" for each in mistakes]),
+        *(update for step in result.steps for update in frame(step.probabilities, step.channel)),
+        *numbers(least_squares=nmse(seen.received), final=nmse(result.channel)),
         *numbers(true_noise=f"{seen.noise_variance:.3g}", noise=f"{result.noise_variance:.3g}"),
     ]
 
 
 def curves(experiment: Experiment, seed: int) -> Steps:
-    draws = int(np.clip(50_000 // np.prod(experiment.shape), 4, 40))
+    draws = draw_count(50_000, experiment.shape, 4, 40)
     energies = np.zeros((draws, len(SNRS), 1 + len(CURVES)))
     for draw in range(draws):
         for index, snr_db in enumerate(SNRS):
-            energies[draw, index] = experiment.energies(snr_db, 100 * seed + draw)
+            energies[draw, index] = experiment.energies(snr_db, draw_seed(seed, draw))
             yield []
         means, errors = nmse_with_errors(energies[: draw + 1])
         _, sparsity, ising, known = means[SNRS.index(5)]
@@ -111,7 +123,7 @@ def code(experiment: Experiment, snr_db: float, seed: int) -> str:
 
 mask = engine.make_region("{e.region}", {e.shape}, {e.fraction}, seed={seed})
 seen = engine.draw_observation(mask, snr_db={snr_db}, paths={e.paths}, seed={seed}, fading="{e.fading}")
-guess = seen.noise_variance / 10 ** ({e.mismatch_db} / 10)
+guess = seen.noise_variance / engine.from_db({e.mismatch_db})
 result = engine.estimate_channel(
     seen.received, guess, engine.{e.prior},
     paths={e.paths}, rounds={e.rounds}, fading="{e.fading}", learn_noise={e.learn_noise},
@@ -122,29 +134,7 @@ print(f"{{engine.nmse_db(result.channel, seen.channel):.1f}} dB")"""
 LESSON = Lesson(
     __file__,
     Settings,
-    demos={
-        "main": Demo(
-            [
-                "snr_db",
-                "paths",
-                "J",
-                "h",
-                "rounds",
-                "mismatch_db",
-                "n1",
-                "n2",
-                "fraction",
-                "region",
-                "fading",
-                "noise",
-                "seed",
-            ],
-            [truth, estimate, error, belief],
-            [comparison],
-            player=True,
-            progress=True,
-        )
-    },
+    demos={"main": Demo([truth, estimate, error, belief], [comparison], player=True, progress=True)},
     streams=[one_draw],
     studies=[curves],
     derived=[experiment],

@@ -7,8 +7,9 @@ import param
 from numpy.typing import NDArray
 
 import engine
-from lessons.kit import Demo, Lesson, Steps, controls, mean_and_error, numbers, progress, term
+from lessons.kit import Demo, Lesson, Steps, controls, numbers, progress, term
 from lessons.kit.charts import GREEN, GREY, ORANGE, Chart, Estimates, Line
+from lessons.kit.draws import mean_and_error
 
 EXACT_SIZES = np.arange(4, 10)
 SIZES = np.array([*EXACT_SIZES, 12, 16, 20, 25, 30])
@@ -124,11 +125,7 @@ print(f"{{channel.rate_bits(log_density, {size * size}):.3f}} bit")"""
 LESSON = Lesson(
     __file__,
     Settings,
-    demos={
-        "main": Demo(
-            ["size", "alpha", "snr_db", "realisations", "topology", "seed"], [accuracy, settling], progress=True
-        )
-    },
+    demos={"main": Demo([accuracy, settling], progress=True)},
     streams=[one_lattice],
     studies=[many_lattices],
     code=code,

@@ -22,7 +22,7 @@ belief = Picture("belief", "After asking its neighbours", PROBABILITY, "{{wrong}
 
 def cleaning(J: float, snr_db: float, seed: int) -> Steps:
     truth = engine.make_region("clusters", SHAPE, 0.35, seed)
-    snr = controls.linear(snr_db)
+    snr = engine.from_db(snr_db)
     llr = engine.antenna_llr(engine.draw_energies(truth, snr, seed), snr)
     beliefs = engine.infer_mask(engine.IsingPrior(J, 0.0), llr, SWEEPS).probabilities
     wrong = [percent(share, 0) for share in ((beliefs > 0.5) != truth).mean(axis=(1, 2))]
@@ -34,9 +34,4 @@ def cleaning(J: float, snr_db: float, seed: int) -> Steps:
     ]
 
 
-LESSON = Lesson(
-    __file__,
-    Settings,
-    demos={"main": Demo(["J", "snr_db", "seed"], [evidence, belief], player=True)},
-    streams=[cleaning],
-)
+LESSON = Lesson(__file__, Settings, demos={"main": Demo([evidence, belief], player=True)}, streams=[cleaning])

@@ -16,13 +16,13 @@ THREE_SNRS = (-10, 0, 8)
 
 
 class Settings(param.Parameterized):
-    against = controls.menu("Plot against", {"SNR": "snr", "α": "alpha", "α, at three SNRs": "alpha-three"})
-    topology = controls.topology()
     alpha = controls.alpha()
     snr_db = controls.snr_db(0.0)
     users = param.Integer(1, bounds=(1, 3), label="Users per cell K", doc="Each user sends ±1.")
     size = controls.size(30, 8, 40)
     realisations = controls.realisations(400, most=2000)
+    against = controls.menu("Plot against", {"SNR": "snr", "α": "alpha", "α, at three SNRs": "alpha-three"})
+    topology = controls.topology()
     lattice = controls.menu("Rate of", {"The infinite plane": "plane", "The N × N lattice": "finite"})
     seed = controls.Seed()
 
@@ -165,14 +165,7 @@ print(f"{{rate.bits:.4f}} ± {{rate.standard_error:.4f}} bit")"""
 LESSON = Lesson(
     __file__,
     Settings,
-    demos={
-        "main": Demo(
-            ["alpha", "snr_db", "users", "size", "realisations", "topology", "against", "lattice", "seed"],
-            [rates],
-            [close_up],
-            progress=True,
-        )
-    },
+    demos={"main": Demo([rates], [close_up], progress=True)},
     streams=[references, setting],
     studies=[measuring, one_point],
     derived=[curves, channel],

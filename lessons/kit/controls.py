@@ -24,6 +24,7 @@ class Seed(param.Integer):
 class Coded(param.String):
     """A setting that the student makes by pointing, and that a link holds as a short code."""
 
+    kind = ""
     pattern = ""
     allowed = ""
 
@@ -34,6 +35,7 @@ class Coded(param.String):
 class Neighbours(Coded):
     """Four buttons round an antenna: above, left, right and below."""
 
+    kind = "neighbours"
     pattern = r"\A[01]{4}\Z"
     allowed = "four digits, each 0 or 1"
 
@@ -41,6 +43,7 @@ class Neighbours(Coded):
 class Cell(Coded):
     """A cell picked in a picture, counted from 1. Empty leaves the choice to the lesson."""
 
+    kind = "cell"
     pattern = r"\A([1-9][0-9]{0,2},[1-9][0-9]{0,2})?\Z"
     allowed = "a row and a column, such as 12,20"
 
@@ -55,6 +58,14 @@ class Upload(param.Parameter):
     ) -> None:
         super().__init__(default=None, **options)
         self.read, self.limit, self.accept = read, limit, accept
+
+
+def kind_of(parameter: param.Parameter) -> str | None:
+    """The control that the page builds for a setting."""
+    if isinstance(parameter, Coded):
+        return parameter.kind
+    kinds = {Seed: "seed", Upload: "upload", param.Selector: "menu", param.Number: "slider"}
+    return next((kind for base, kind in kinds.items() if isinstance(parameter, base)), None)
 
 
 def neighbour_sum(neighbours: str) -> int:
@@ -114,7 +125,3 @@ def realisations(default: int, most: int) -> Any:
 def menu(label: str, choices: dict[str, str], doc: str = "") -> Any:
     """`choices` maps what the student reads to what a link holds. The first is the default."""
     return param.Selector(objects=choices, label=label, doc=doc)
-
-
-def linear(snr_db: float) -> float:
-    return 10 ** (snr_db / 10)

@@ -5,6 +5,7 @@ any other, and runs again only when one of those changes.
 """
 
 import inspect
+import re
 import tomllib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,14 +24,16 @@ Result = TypeVar("Result")
 Stream = Callable[..., Steps]
 Figure = Picture | Chart
 
+PLACED = re.compile(r"^::: +(demo|question) +([\w-]+) *\n(.*?)^::: *$", re.MULTILINE | re.DOTALL)
+
 
 @dataclass(frozen=True)
 class Demo:
     """Controls and figures, placed in the text by `::: demo NAME`."""
 
-    controls: Sequence[str]
     stage: Sequence[Figure]  # Beside the controls, and on a phone kept in view above them.
     charts: Sequence[Chart] = ()
+    controls: Sequence[str] = ()  # The main demo gets all that no other demo names.
     player: bool = False
     progress: bool = False
 
@@ -46,7 +49,8 @@ class Lesson:
     facts: Callable[[], Mapping[str, str]] = dict  # The {{numbers}} that no control changes.
     unused: Callable[..., Collection[str]] = lambda: ()  # Controls with no effect in this state.
     files: Mapping[str, Callable[..., bytes]] = field(default_factory=dict)  # Downloads, by file name.
-    derived: Sequence[Callable[..., Any]] = ()  # Each adds a setting, under its own name, made from the others.
+    derived: Sequence[Callable[..., Any]] = ()  # Each adds a setting, under its own name, made from the params.
+    warm_with: Sequence[Mapping[str, Any]] = ()  # Settings that reach kernels which no default or menu does.
 
     @property
     def folder(self) -> Path:
@@ -61,12 +65,29 @@ class Lesson:
         return (self.folder / "text.md").read_text(encoding="utf-8")
 
     @cached_property
+    def blocks(self) -> list[tuple[str, str, str]]:
+        """The text as (kind, name, Markdown), where the kind is text, demo or question."""
+        first, *rest = PLACED.split(self.text)
+        blocks = [("text", "", first)]
+        for kind, name, inside, after in zip(*[iter(rest)] * 4, strict=True):
+            blocks += [(kind, name, inside), ("text", "", after)]
+        return [block for block in blocks if block[0] != "text" or block[2].strip()]
+
+    @cached_property
     def notes(self) -> Notes:
-        return Notes.from_table(tomllib.loads((self.folder / "notes.toml").read_text(encoding="utf-8")))
+        path = self.folder / "notes.toml"
+        try:
+            return Notes.from_table(tomllib.loads(path.read_text(encoding="utf-8")))
+        except (ValueError, TypeError, KeyError) as mistake:
+            raise ValueError(f"{path}: {mistake}") from None
 
     @cached_property
     def parameters(self) -> dict[str, param.Parameter]:
         return {key: parameter for key, parameter in self.settings.param.objects().items() if key != "name"}
+
+    def controls_of(self, demo: str) -> Sequence[str]:
+        placed = {key for each in self.demos.values() for key in each.controls}
+        return self.demos[demo].controls if demo != "main" else [key for key in self.parameters if key not in placed]
 
     def state(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """All that the lesson's functions can ask for: these values, the other defaults, and what is derived."""

@@ -1,9 +1,10 @@
 """What a lesson tells the page. Each update names a target on the page and carries its new content."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
+
+from lessons.kit.formats import true_minus
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,3 @@ def numbers(**texts: str | Sequence[str]) -> list[Update]:
 def progress(done: float, total: float, text: str) -> Update:
     """Move the progress bar of the demo that has one."""
     return Update("progress", {"fraction": done / total, "text": text})
-
-
-def true_minus(text: str) -> str:
-    return re.sub(r"^(\(?)-(?=[\d.]+\b)", r"\1−", text)

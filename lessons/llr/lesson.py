@@ -53,7 +53,7 @@ def _energies(T: float) -> np.ndarray:
 
 
 def one_antenna(T: float, snr_db: float, h: float, model: str) -> Steps:
-    snr, energies, prior = controls.linear(snr_db), _energies(T), engine.IsingPrior(0, h)
+    snr, energies, prior = engine.from_db(snr_db), _energies(T), engine.IsingPrior(0, h)
     llr = engine.antenna_llr(T, snr, model)
     if_hidden, if_visible = engine.energy_density(T, [0, snr], model)
     chance = prior.active_probability(0, llr)
@@ -70,13 +70,13 @@ def one_antenna(T: float, snr_db: float, h: float, model: str) -> Steps:
 
 
 def rayleigh_steps(T: float, snr_db: float) -> Steps:
-    snr = controls.linear(snr_db)
+    snr = engine.from_db(snr_db)
     llr, offset = engine.antenna_llr([T, 0], snr)
     yield numbers(gain=f"{llr - offset:.3f}", offset=f"{-offset:.3f}", rayleigh_llr=f"{llr:z.3f}")
 
 
 def with_neighbours(T: float, snr_db: float, h: float, model: str, J: float, neighbours: str) -> Steps:
-    snr, energies, prior = controls.linear(snr_db), _energies(T), engine.IsingPrior(J, h)
+    snr, energies, prior = engine.from_db(snr_db), _energies(T), engine.IsingPrior(J, h)
     total = controls.neighbour_sum(neighbours)
     llrs = engine.antenna_llr(energies, snr, model)
     before, after = prior.active_probability([0, total], engine.antenna_llr(T, snr, model))
@@ -107,7 +107,7 @@ def facts() -> dict[str, str]:
 def code(T: float, snr_db: float, h: float, model: str, J: float, neighbours: str) -> str:
     return f"""import engine
 
-llr = engine.antenna_llr({T}, snr=10 ** ({snr_db} / 10), model="{model}")
+llr = engine.antenna_llr({T}, snr=engine.from_db({snr_db}), model="{model}")
 prior = engine.IsingPrior(coupling={J}, field={h})
 print(f"{{prior.active_probability(0, llr):.3f}} alone")
 print(f"{{prior.active_probability({controls.neighbour_sum(neighbours)}, llr):.3f}} with its neighbours")"""
@@ -116,10 +116,7 @@ print(f"{{prior.active_probability({controls.neighbour_sum(neighbours)}, llr):.3
 LESSON = Lesson(
     __file__,
     Settings,
-    demos={
-        "main": Demo(["T", "snr_db", "h", "model"], [densities, posterior]),
-        "neighbours": Demo(["J", "neighbours"], [shifted]),
-    },
+    demos={"main": Demo([densities, posterior]), "neighbours": Demo([shifted], controls=["J", "neighbours"])},
     streams=[one_antenna, rayleigh_steps, with_neighbours],
     code=code,
     facts=facts,

@@ -114,8 +114,8 @@ LESSON = Lesson(
     __file__,
     Settings,
     demos={
-        "main": Demo(["J", "h", "n1", "n2", "sweeps", "method", "seed"], [ising, pepper], [area, size], player=True),
-        "conditional": Demo(["neighbours"], [local]),
+        "main": Demo([ising, pepper], [area, size], player=True),
+        "conditional": Demo([local], controls=["neighbours"]),
     },
     streams=[sampling, conditional],
     code=code,

@@ -14,5 +14,5 @@ function cell(value) {
 
 export function toCsv(rows) {
   // The byte-order mark makes Excel read Greek letters.
-  return new Blob(["\ufeff", ...rows.map((row) => `${row.map(cell).join(",")}\r\n`)], { type: "text/csv" });
+  return new Blob(["\ufeff", rows.map((row) => `${row.map(cell).join(",")}\r\n`).join("")], { type: "text/csv" });
 }

@@ -5,7 +5,9 @@ import gc
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from functools import partial
 
+import numpy as np
 import pytest
 from tornado.httpclient import HTTPClientError
 
@@ -14,6 +16,8 @@ from app import admission, runs
 from app.commands.serve import make_server
 from app.visit import Visit
 from app.wire import Wire
+from lessons.kit import numbers
+from lessons.kit.charts import Rule
 from tests.support.students import Student
 
 
@@ -47,10 +51,11 @@ async def opened(url, lesson):
     return student
 
 
-async def upload(student, name, content):
-    student.send(kind="upload", key="upload", files=[[name, len(content)]])
+async def upload(student, name, content, number=1):
+    send = partial(student.send, kind="upload", key="upload", number=number)
+    send(files=[[name, len(content)]])
     while "received" in (answer := await student.inbox.get()):
-        student.send(kind="upload", key="upload", piece=content[answer["received"] :][:50_000])
+        send(offset=answer["received"], piece=content[answer["received"] :][:50_000])
     return answer
 
 
@@ -78,15 +83,38 @@ async def test_an_upload_stays_in_its_own_session(url):
     await asyncio.gather(owner.finish(), other.finish())
     cached = len(runs._finished)
     content = engine.write_masks(engine.draw_masks(engine.IsingPrior(0.2, 0), (64, 64), 200, 1), "npz")
-    assert await upload(owner, "mine.npz", content) == {"kind": "upload", "done": True}
+    assert await upload(owner, "mine.npz", content) == {"kind": "upload", "number": 1, "done": True}
     await owner.set()
     await owner.finish()
     assert "J" in owner.state["unused"] and len(runs._finished) == cached
     await other.set()
     assert other.state["unused"] == []
 
-    owner.send(kind="upload", key="upload", files=[["huge.npy", 10**10]])
+    owner.send(kind="upload", key="upload", number=2, files=[["huge.npy", 10**10]])
     assert "the limit is" in (await owner.inbox.get())["problem"]
+
+
+@with_server
+async def test_a_piece_of_an_abandoned_upload_is_ignored_and_a_garbled_one_is_answered(url):
+    student = await opened(url, "calibration")
+    send = partial(student.send, kind="upload", key="upload")
+    content = engine.write_masks(engine.draw_masks(engine.IsingPrior(0.2, 0), (16, 16), 5, 1), "npz")
+    send(number=1, files=[["old.npz", 1000]])
+    send(number=2, files=[["new.npz", len(content)]])
+    send(number=1, offset=0, piece=bytes(100))
+    send(number=2, offset=0, piece=content)
+    assert [await student.inbox.get() for _ in range(3)][-1] == {"kind": "upload", "number": 2, "done": True}
+    send(number=3, files=[["odd.npy", None]])
+    assert (await student.inbox.get())["problem"]
+
+
+@pytest.mark.parametrize("step", [[Rule("rule", "").at(float("nan"))], [numbers(a="1")], None])
+def test_a_lessons_bug_is_logged_and_ends_the_run_with_a_message(step, caplog):
+    def stream():
+        yield step or [np.ones(3) + np.ones(4)]
+
+    batch = runs.Run(stream, {}, None).advance()
+    assert batch.done and "could not compute" in batch.problem and "Traceback" in caplog.text
 
 
 def test_a_full_server_says_that_it_is_busy(monkeypatch):

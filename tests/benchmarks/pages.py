@@ -60,7 +60,7 @@ def time_controls(page, lesson, values):
     state, times = lesson.state(values), {}
     page.open(f"{lesson.slug}?" + "&".join(f"{key}={value}" for key, value in values.items()))
     page.wait_for_timeout(600)
-    for key in lesson.demos["main"].controls:
+    for key in lesson.controls_of("main"):
         if key not in followed or not isinstance(parameter := lesson.parameters[key], param.Number | param.Selector):
             continue
         samples = []

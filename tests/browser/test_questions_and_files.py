@@ -107,3 +107,36 @@ def test_uploads_are_fitted_and_a_bad_one_keeps_the_last_result(visit):
     page.get_by_role("link", name="the detector").click()
     page.wait_for_url("**/cleaning?*")
     assert float(page.input_value("[data-key=J] [type=text]")) == pytest.approx(fitted.coupling, abs=1e-4)
+
+
+def test_the_newest_of_two_overlapping_uploads_wins(visit):
+    masks = engine.draw_masks(engine.IsingPrior(0.2, 0), (128, 128), 10, 1)
+    large = io.BytesIO()
+    np.save(large, np.tile(masks, (60, 1, 1)))
+    page = visit("calibration")
+    choose(page, {"first.npy": large.getvalue()})
+    page.get_by_text("Sending").wait_for()
+    choose(page, {"second.npz": engine.write_masks(masks, "npz")})
+    page.get_by_text("10 of 128 × 128, from second.npz").first.wait_for()
+    assert page.get_by_role("alert").is_hidden()
+    page.get_by_role("button", name="Remove my files").click()
+    page.get_by_text("40 of 32 × 32, simulated").first.wait_for()
+
+
+def test_a_failed_run_keeps_its_message_and_dims_the_old_result(visit):
+    page = visit("calibration?h=-0.5&J=0.1")
+    page.slide("J", 2)
+    page.get_by_role("alert").get_by_text("no finite fit").wait_for()
+    page.slide("memory", 50)
+    assert page.get_by_role("alert").is_visible() and page.locator(".stale[data-number=fit_J]").count() == 1
+    page.slide("J", 0.1)
+    assert page.get_by_role("alert").is_hidden()
+
+
+def test_figures_that_fail_to_load_are_fetched_again(visit):
+    page = visit("glossary", wait=False)
+    page.route("**/plots/*", lambda route: route.fulfill(status=502, body="Bad gateway"))
+    page.open("prior", wait=False).get_by_text("could not be loaded").wait_for()
+    page.unroute("**/plots/*")
+    page.wait_for_selector(".picture.drawn")
+    assert page.get_by_role("alert").is_hidden()

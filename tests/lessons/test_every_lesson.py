@@ -10,6 +10,7 @@ import pytest
 from app import pages
 from app.values import check, linkable
 from lessons import COURSE, LESSONS, glossary
+from lessons.kit import Refusal
 from lessons.kit.charts import Chart
 from lessons.kit.lesson import call
 from tests.support.results import Shown
@@ -35,7 +36,7 @@ def test_it_has_all_its_parts(lesson):
     assert not notes.presets.keys() & notes.steps.keys()
     assert notes.teaching.prerequisites and notes.teaching.misconceptions and notes.teaching.assignments
     assert all(f"::: {box}" in lesson.text for box in ("demo main", "example", "mistake", "fold"))
-    assert sorted(key for demo in lesson.demos.values() for key in demo.controls) == sorted(lesson.parameters)
+    assert sorted(key for demo in lesson.demos for key in lesson.controls_of(demo)) == sorted(lesson.parameters)
 
 
 @every_lesson
@@ -102,7 +103,7 @@ def test_the_corners_of_the_sliders_give_finite_results(lesson):
         try:
             with np.errstate(over="raise", invalid="raise", divide="raise"):
                 updates.extend(first_steps(lesson, values))
-        except ValueError as refusal:
+        except Refusal as refusal:
             assert re.search("no finite fit|cannot tell J from h|exact posterior needs", str(refusal)), values
         for update in updates:
             assert not re.search(r"\b(nan|inf)\b", " ".join(update.content.get("texts", []))), (values, update)
@@ -112,13 +113,18 @@ def test_the_corners_of_the_sliders_give_finite_results(lesson):
 @every_lesson
 def test_its_python_reproduces_the_numbers_on_the_page(lesson, capsys):
     menus = {key: list(each.objects) for key, each in lesson.parameters.items() if isinstance(each, param.Selector)}
-    small = {"realisations": 20} if "realisations" in lesson.parameters else {}
+    small = {"realisations": 10} if "realisations" in lesson.parameters else {}
     for values in [
         {"seed": 5},
         {"n1": 9, "n2": 14},
         *({key: choice, "n1": 9} for key in menus for choice in menus[key][1:]),
     ]:
-        shown = Shown(lesson.slug, ["one_point"], **values, **small)
+        shown = Shown(
+            lesson.slug,
+            [study.__name__ for study in lesson.studies] if "seed" in values or small else [],
+            **values,
+            **small,
+        )
         exec(call(lesson.code, shown.state), {})
         on_the_page = {
             abs(each) for name in shown.updates if name.startswith("number:") for each in shown.numbers(name[7:])

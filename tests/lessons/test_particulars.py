@@ -87,5 +87,5 @@ def test_a_growing_trace_ends_on_a_full_sheet_of_thumbnails():
 
 
 def test_estimation_opens_on_a_draw_that_em_improves():
-    start, *_, end = Shown("estimation").updates["number:wrong"][0]["texts"][1:]
+    _, start, *_, end = (update["texts"][0] for update in Shown("estimation").updates["number:wrong"])
     assert int(end) < int(start) / 4

@@ -6,7 +6,7 @@ class Layer {
   data = null;
 
   constructor(chart, name) {
-    Object.assign(this, { chart, name, figure: chart.figure });
+    Object.assign(this, { chart, name, elements: [chart.figure] });
     this.legend = chart.figure.querySelector(`[data-layer="${name}"]`);
   }
 

@@ -3,7 +3,7 @@ export class LiveNumber {
   #texts = [];
 
   constructor(name) {
-    this.places = document.querySelectorAll(`[data-number="${name}"]`);
+    this.elements = [...document.querySelectorAll(`[data-number="${name}"]`)];
     this.links = document.querySelectorAll(`a[data-query="${name}"]`);
   }
 
@@ -17,7 +17,7 @@ export class LiveNumber {
 
   show(frame) {
     const text = this.#texts[frame] ?? this.#texts.at(-1);
-    for (const place of this.places) if (place.textContent !== (text ?? "…")) place.textContent = text ?? "…";
+    for (const place of this.elements) if (place.textContent !== (text ?? "…")) place.textContent = text ?? "…";
     for (const link of this.links) link.search = text ?? "";
   }
 }

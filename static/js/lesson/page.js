@@ -5,6 +5,7 @@ import { markUnused, startControls } from "./controls.js";
 import { LiveNumber } from "./numbers.js";
 import { Picture } from "./picture.js";
 import { Player } from "./player.js";
+import { fetchPlots } from "./plots.js";
 import { startPointing } from "./pointing.js";
 import { startPresets } from "./presets.js";
 import { Progress } from "./progress.js";
@@ -34,7 +35,7 @@ const connection = new Connection({
 connection.keepOpen();
 
 const redraw = () => player.redraw();
-const plots = fetch(`plots/${setup.lesson}.json`).then((response) => response.json());
+const plots = fetchPlots(setup.lesson);
 const view = (View) => (figure) => new View(figure, plots.then((items) => items[figure.dataset.name]), redraw);
 const pictures = all("figure.picture").map(view(Picture));
 const charts = all("figure:not(.picture)").map(view(Chart));
@@ -60,5 +61,5 @@ function onState({ unused, code }) {
 
 startControls(settings);
 startPresets(settings);
-startTools(setup, settings, pictures, charts);
+startTools(setup, { settings, streams, pictures, charts });
 for (const picture of pictures) startPointing(picture, settings);

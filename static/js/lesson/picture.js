@@ -7,7 +7,6 @@ const ROOM_FOR_CROSSES = 3; // Pixels a cell.
 class Frames {
   list = [];
   shape = [1, 1];
-  moves = false;
 
   apply({ shape, bits, bytes, appends }, isFirst) {
     if (isFirst || !appends) this.list = [];
@@ -45,7 +44,8 @@ export class Picture extends EventTarget {
 
   constructor(figure, item, redraw) {
     super();
-    this.figure = this.#frames.figure = figure;
+    this.figure = figure;
+    this.#frames.elements = [figure];
     this.name = figure.dataset.name;
     this.setup = JSON.parse(figure.dataset.setup);
     this.box = figure.querySelector(".plot");

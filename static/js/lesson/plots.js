@@ -1,8 +1,23 @@
 // Puts the plots that HoloViews rendered on the server into the page, in the page's colours.
+import { showProblems } from "./problems.js";
+
 const FONT = "system-ui, sans-serif";
 
 let queue = Promise.resolve();
-const idle = () => new Promise((resolve) => setTimeout(resolve, 60));
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+export async function fetchPlots(lesson) {
+  for (;;) {
+    try {
+      const plots = await (await fetch(`plots/${lesson}.json`)).json();
+      showProblems("plots", []);
+      return plots;
+    } catch {
+      showProblems("plots", ["The figures could not be loaded. Trying again…"]);
+      await pause(2000);
+    }
+  }
+}
 
 // What the student sees first is built first. The rest follows one at a time, so input is never held up.
 export function embedPlot(item, element) {
@@ -14,7 +29,7 @@ export function embedPlot(item, element) {
     return { plot, attach: () => Bokeh.embed.add_document_standalone(plotDocument, element) };
   };
   if (element.closest("#demo-main .stage")) return build();
-  return (queue = queue.then(idle).then(build));
+  return (queue = queue.then(() => pause(60)).then(build));
 }
 
 function applyTheme(plot, element) {

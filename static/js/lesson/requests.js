@@ -8,17 +8,19 @@ export class Requests {
   #isDue = false;
   #awaited = new Set();
   #replay = false;
+  #isResuming = false;
 
   constructor({ settings, connection, streams, player, onState }) {
     Object.assign(this, { settings, connection, streams, player, onState });
     settings.addEventListener("change", ({ detail }) => {
       this.#replay ||= detail.replay;
-      showProblems([]);
+      showProblems("input", []);
       this.ask();
     });
   }
 
   open() {
+    if (this.#isOpen) return this.ask();
     this.#isOpen = true;
     this.#awaited.clear();
     this.settings.resendAll();
@@ -27,6 +29,7 @@ export class Requests {
 
   close() {
     this.#isOpen = false;
+    this.#isResuming = true;
   }
 
   ask() {
@@ -36,17 +39,23 @@ export class Requests {
 
   receiveState(state) {
     this.settings.accept(state.values);
-    if (state.problems.length) showProblems(state.problems);
-    this.onState(state);
+    if (state.problems.length) showProblems("input", state.problems);
+    if (state.unused) this.onState(state);
     for (const [stream, speed] of Object.entries(state.restarted)) {
-      this.streams.restart(stream, state.request);
+      this.streams.restart(stream, state.request, { keepStopped: this.#isResuming });
       if (speed === "quick") this.#awaited.add(stream);
     }
+    this.#isResuming = false;
     this.#arrived("");
   }
 
   receiveBatch(batch) {
-    if (this.streams.receive(batch)) this.#arrived(batch.stream);
+    if (!this.streams.isCurrent(batch)) return;
+    try {
+      this.streams.receive(batch);
+    } finally {
+      this.#arrived(batch.stream);
+    }
   }
 
   #arrived(stream) {

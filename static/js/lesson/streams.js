@@ -15,24 +15,31 @@ export class Streams {
     Object.assign(this, { connection, targets, onUpdate });
   }
 
-  restart(name, request) {
+  restart(name, request, { keepStopped }) {
     const previous = this.#runs.get(name);
     const stale = new Set([...(previous?.stale ?? []), ...(previous?.written ?? [])]);
-    this.#runs.set(name, { name, request, stale, written: new Set(), done: false, stopped: false, idle: false });
+    const stopped = keepStopped && Boolean(previous?.stopped);
+    this.#runs.set(name, { name, request, stale, stopped, written: new Set(), done: false, idle: false });
     this.#showActivity();
   }
 
-  // Returns false for a batch of a run that has since been replaced.
+  get areDone() {
+    return [...this.#runs.values()].every((run) => run.done);
+  }
+
+  isCurrent(batch) {
+    return this.#runs.get(batch.stream)?.request === batch.request;
+  }
+
   receive(batch) {
     const run = this.#runs.get(batch.stream);
-    if (run?.request !== batch.request) return false;
     run.done = batch.done;
     run.idle = true;
     this.#askForMore(run);
 
     const updates = unpack(batch);
-    if (batch.problem) showProblems([batch.problem]);
-    // A run that fails outright leaves the last good result on the page.
+    showProblems(run.name, batch.problem ? [batch.problem] : []);
+    // A run that fails outright leaves the last good result on the page, dimmed.
     if (updates.length || !batch.problem) {
       for (const name of run.stale) if (!updates.some(({ target }) => target === name)) this.targets.get(name)?.clear();
       run.stale.clear();
@@ -43,7 +50,6 @@ export class Streams {
     }
     this.#showActivity();
     this.onUpdate();
-    return true;
   }
 
   // The server computes only what the page asks for, so to stop a run is to stop asking.
@@ -66,8 +72,8 @@ export class Streams {
 
   #showActivity() {
     const runs = [...this.#runs.values()];
-    const stale = new Set(runs.flatMap((run) => [...run.stale]).map((name) => this.targets.get(name)?.figure));
-    for (const figure of document.querySelectorAll("figure")) figure.classList.toggle("stale", stale.has(figure));
+    const stale = new Set(runs.flatMap((run) => [...run.stale]).flatMap((name) => this.targets.get(name)?.elements ?? []));
+    for (const element of new Set([...document.querySelectorAll(".stale"), ...stale])) element.classList.toggle("stale", stale.has(element));
     this.targets.get("progress")?.showRun(this.#runWithProgress());
     document.body.dataset.streaming = runs.some((run) => !run.done && !run.stopped);
   }

@@ -6,28 +6,29 @@ import { snapshot } from "./snapshot.js";
 const position = () => document.querySelector(".player .position")?.textContent ?? "";
 const titleOf = ({ figure }) => figure.querySelector("figcaption").textContent.normalize("NFKC");
 
-// One row per point or cell. The settings are columns, so that any row can be reproduced.
-function dataTable(settings, pictures, charts) {
-  const state = Object.values(settings.values);
-  const rows = [["figure", "series", "x_name", "x", "y_name", "y", "value", "standard_error", ...Object.keys(settings.values)]];
-  for (const chart of charts.filter(({ figure }) => figure.matches(".chart"))) {
+// One row for each point and cell that is up to date. docs/formats.md describes the columns.
+function dataTable({ settings, streams, pictures, charts }) {
+  const state = [String(streams.areDone), ...Object.values(settings.values)];
+  const rows = [["figure", "series", "x_name", "x", "y_name", "y", "value", "standard_error", "complete", ...Object.keys(settings.values)]];
+  for (const chart of charts.filter(({ figure }) => figure.matches(".chart:not(.stale)"))) {
     const { x_label, y_label } = chart.axes;
     for (const { label, data } of chart.curves) {
       data.x.forEach((x, index) => rows.push([titleOf(chart), label, x_label, x, y_label, data.y[index], "", data.error?.[index], ...state]));
     }
   }
-  for (const picture of pictures.filter(({ levels }) => levels)) {
-    const [title, columns] = [titleOf(picture), picture.shape[1]];
+  for (const picture of pictures.filter(({ figure }) => figure.matches(".drawn:not(.stale)"))) {
+    const [title, frame, columns] = [titleOf(picture), position(), picture.shape[1]];
     picture.levels.forEach((_, index) => {
       const cell = { row: Math.floor(index / columns), column: index % columns };
       const value = Number(picture.valueAt(cell).toFixed(picture.setup.decimals));
-      rows.push([title, position(), "column", cell.column + 1, "row", cell.row + 1, value, "", ...(rows.length === 1 ? state : [])]);
+      rows.push([title, frame, "column", cell.column + 1, "row", cell.row + 1, value, "", ...(index ? state.map(() => "") : state)]);
     });
   }
   return toCsv(rows);
 }
 
-export function startTools({ lesson, title }, settings, pictures, charts) {
+export function startTools({ lesson, title }, page) {
+  const { settings, pictures, charts } = page;
   // A file that the server makes depends on the settings at the moment of the click.
   for (const link of document.querySelectorAll("a[href^='files/']")) {
     link.download = "";
@@ -45,7 +46,7 @@ export function startTools({ lesson, title }, settings, pictures, charts) {
       const footer = state.map((entry) => entry.join("=")).join(", ");
       download(`${lesson}.png`, await snapshot(`${title}. ${position()}`, footer, [...pictures, ...charts]));
     },
-    data: () => download(`${lesson}.csv`, dataTable(settings, pictures, charts)),
+    data: () => download(`${lesson}.csv`, dataTable(page)),
   };
   for (const button of document.querySelectorAll("[data-tool]")) button.addEventListener("click", actions[button.dataset.tool]);
 }

@@ -5,35 +5,38 @@ const PIECE = 750_000;
 
 export class Upload {
   #kept = []; // The last files that the server could read: a new session needs them again.
-  #files = [];
+  #underWay = new Map(); // By number. The newest replaces the others, unless they are already done.
+  #newest = 0;
 
   constructor(control, connection, onRead) {
     Object.assign(this, { connection, onRead, key: control.dataset.key });
     [, this.input, this.status, this.remove] = control.children;
     this.input.addEventListener("change", () => {
-      if (!this.input.files.length) return;
-      showProblems([]);
-      this.#start([...this.input.files]);
+      if (this.input.files.length) this.#start([...this.input.files]);
       this.input.value = "";
     });
-    this.remove.addEventListener("click", () => this.#start([]));
+    this.remove.addEventListener("click", () => {
+      this.#keep([]);
+      this.#start([]);
+    });
     document.querySelectorAll("a[href^='files/']").forEach((link) => this.#offerToLoad(link));
   }
 
   // Returns whether the page must wait for the files before it asks for a picture.
   resend() {
-    const files = this.#files.length ? this.#files : this.#kept;
+    const files = this.#underWay.get(this.#newest) ?? this.#kept;
     if (files.length) this.#start(files);
     return files.length > 0;
   }
 
-  async receive({ received, done, problem }) {
+  async receive({ number, received, done, problem }) {
+    if (done) this.#keep(this.#underWay.get(number));
+    if (number !== this.#newest) return;
     if (done || problem) return this.#finish(problem);
-    const all = new Blob(this.#files);
+    const all = new Blob(this.#underWay.get(number));
     this.status.textContent = `Sending: ${Math.round((100 * received) / all.size)} %`;
     try {
-      const piece = await all.slice(received, received + PIECE).arrayBuffer();
-      this.connection.send({ kind: "upload", key: this.key, piece });
+      this.#send({ number, offset: received, piece: await all.slice(received, received + PIECE).arrayBuffer() });
     } catch {
       this.#finish("The files have changed or moved since you chose them. Please choose them again.");
     }
@@ -53,16 +56,24 @@ export class Upload {
   }
 
   #start(files) {
-    this.#files = files;
-    this.connection.send({ kind: "upload", key: this.key, files: files.map(({ name, size }) => [name, size]) });
+    showProblems("input", []);
+    this.#underWay.set(++this.#newest, files);
+    this.#send({ number: this.#newest, files: files.map(({ name, size }) => [name, size]) });
+  }
+
+  #send(content) {
+    this.connection.send({ kind: "upload", key: this.key, ...content });
+  }
+
+  #keep(files) {
+    this.#kept = files;
+    this.remove.hidden = !files.length;
   }
 
   #finish(problem) {
-    if (problem) showProblems([problem]);
-    else this.#kept = this.#files;
-    this.#files = [];
+    if (problem) showProblems("input", [problem]);
+    this.#underWay.clear();
     this.status.textContent = "";
-    this.remove.hidden = !this.#kept.length;
     this.onRead();
   }
 }
