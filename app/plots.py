@@ -8,7 +8,6 @@ import holoviews as hv
 import holoviews.plotting.bokeh
 from bokeh.document import Document
 from bokeh.embed import json_item
-from bokeh.io.doc import patch_curdoc
 from bokeh.settings import settings
 
 from app.assets import Content
@@ -22,8 +21,7 @@ settings.simple_ids.set_value(False)
 
 @cache
 def lesson_plots(lesson: Lesson) -> Content:
-    with patch_curdoc(Document()):  # Otherwise HoloViews would use whichever session ran last.
-        plots = {figure.name: _plot(figure) for figure in lesson.figures}
+    plots = {figure.name: _plot(figure) for figure in lesson.figures}
     return Content(json.dumps(plots).encode(), "application/json")
 
 
@@ -40,7 +38,8 @@ def _picture(palette: tuple[str, ...], with_crosses: bool) -> Any:
 
 def _render(figure: hv.core.Dimensioned) -> Any:
     # No tools: the wheel and a swipe must scroll the page. Legends are HTML, so that they wrap on a phone.
-    plot = hv.render(figure.opts(responsive=True, toolbar=None, default_tools=[], show_legend=False), "bokeh")
+    bare = figure.opts(responsive=True, toolbar=None, default_tools=[], show_legend=False)
+    plot = hv.renderer("bokeh").get_plot(bare, doc=Document()).state  # Not the document of any session.
     plot.update(title=None, tools=[], background_fill_color=None, border_fill_color=None, outline_line_color=None)
     plot.update(sizing_mode="stretch_both", context_menu=None)
     for axis in plot.axis:

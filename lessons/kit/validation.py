@@ -39,7 +39,7 @@ def _mistakes(lesson: Lesson, terms: Collection[str]) -> Iterator[str]:
 
     notes = lesson.notes
     yield from _unknown("term in notes.toml", notes.terms, terms)
-    for name, preset in (notes.presets | notes.steps).items():
+    for name, preset in (*notes.presets.items(), *notes.steps.items()):
         yield from _unknown(f"setting of {name!r} in notes.toml", preset.set, lesson.parameters)
         yield from _unknown(f"demo of {name!r} in notes.toml", [preset.demo], lesson.demos)
 
