@@ -19,8 +19,6 @@ Send = Callable[[dict[str, Any]], None]
 
 
 class Feed:
-    """At most one step is ever in flight, and it belongs to the newest run."""
-
     def __init__(self, stream: Stream, is_study: bool, send: Send) -> None:
         self.name = stream.__name__
         self.is_study = is_study
@@ -29,8 +27,9 @@ class Feed:
         self._inputs: tuple[Any, ...] | None = None
         self._run: Run | None = None
         self._request = 0
-        self._asked = False
-        self._pump: asyncio.Task[None] | None = None
+        self._answering: dict[Run, asyncio.Task[None]] = {}
+        # A step cannot be interrupted, so a new run may overtake one step of an old run, but no more.
+        self._in_flight = asyncio.Semaphore(2)
 
     def follow(self, values: Mapping[str, Any], request: int, shared: bool) -> bool:
         """Start a new run if the stream's settings have changed, and say whether they have."""
@@ -43,23 +42,20 @@ class Feed:
         return True
 
     def more(self, request: int) -> None:
-        if request == self._request:
-            self._asked = True
-            self._pump = self._pump or asyncio.create_task(self._answer())
+        if request == self._request and self._run and self._run not in self._answering:
+            self._answering[self._run] = asyncio.create_task(self._answer(self._run))
 
     def close(self) -> None:
         self._run = self._inputs = None
 
-    async def _answer(self) -> None:
+    async def _answer(self, run: Run) -> None:
         try:
-            while self._asked and (run := self._run):
-                self._asked = False
-                batch = await self._next_batch(run)
-                if batch and run is self._run:
-                    self._run = None if batch.done else run
-                    self._send({"kind": "batch", "stream": self.name, "request": self._request, **vars(batch)})
+            batch = await self._next_batch(run)
         finally:
-            self._pump = None
+            del self._answering[run]
+        if batch and run is self._run:
+            self._run = None if batch.done else run
+            self._send({"kind": "batch", "stream": self.name, "request": self._request, **vars(batch)})
 
     async def _next_batch(self, run: Run) -> Batch | None:
         if not run.seconds:
@@ -68,5 +64,6 @@ class Feed:
             if self.is_study:
                 await asyncio.sleep(SETTLE_SECONDS)
         queue = workers.SLOW if self.is_study or run.seconds > QUICK_SECONDS else workers.QUICK
-        # The run may be replaced while it waits in the queue.
-        return await asyncio.wrap_future(queue.submit(lambda: run.advance() if run is self._run else None))
+        async with self._in_flight:
+            # The run may be replaced while it waits.
+            return await asyncio.wrap_future(queue.submit(lambda: run.advance() if run is self._run else None))

@@ -1,6 +1,7 @@
 """The maths of Lattice Tutor. docs/engine.md describes every name below."""
 
 from engine.channels.bounds import strip_bounds
+from engine.channels.evidence import lone_means
 from engine.channels.exact import exact_inference, exact_is_feasible
 from engine.channels.free_energy import sample_free_energies
 from engine.channels.gaussian import bpsk_rate, gaussian_rate
@@ -72,6 +73,7 @@ __all__ = [
     "infer_mask",
     "information_rate",
     "log_pseudo_likelihood",
+    "lone_means",
     "make_region",
     "mask_statistics",
     "mean_field_magnetisation",

@@ -12,10 +12,10 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from engine.channels.drawing import interfere
-from engine.channels.model import NEIGHBOURS, Channel, Floats
+from engine.channels.model import NEIGHBOURS, Channel, Floats, checked_channel, checked_samples
 from engine.compiling import kernel
 
 
@@ -65,8 +65,9 @@ def weigh(channel: Channel, received: Floats, columns: Columns | None = None, in
     return Evidence(tables, log_peaks)
 
 
-def lone_means(channel: Channel, received: Floats) -> Floats:
+def lone_means(channel: Channel, received: ArrayLike) -> Floats:
     """E[d | its own sample], with the interference taken as extra Gaussian noise."""
+    channel, received = checked_channel(channel), checked_samples(received)
     interferers = _count_neighbours(channel, np.ones(received.shape))
     variance = channel.noise_variance + channel.users * channel.alpha**2 * interferers
     levels, prior = channel.levels[:, None, None], channel.prior[:, None, None]

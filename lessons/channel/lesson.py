@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 import engine
 from lessons.channel import diagrams
-from lessons.kit import Demo, Lesson, Steps, controls, numbers, percent, timeline
+from lessons.kit import Demo, Lesson, Steps, Update, controls, numbers, percent, timeline
 from lessons.kit.charts import BLUE, GREEN, GREY, ORANGE, PINK, Chart, Estimates, Line, Rule
 from lessons.kit.draws import draw_count, draw_seed, mean_and_error
 from lessons.kit.pictures import PROBABILITY, TWO_TONES, Picture, Scale, signed
@@ -83,18 +83,17 @@ def detect(channel: engine.Channel, received: Floats, sweeps: int) -> Iterator[t
 def one_lattice(topology: str, alpha: float, snr_db: float, n1: int, n2: int, sweeps: int, seed: int) -> Steps:
     channel = engine.Channel(topology, alpha, snr_db)
     use = channel.transmit((n1, n2), seed)
-    yield [
-        timeline(sweeps + 1),
-        marker.at(snr_db),
-        sent_picture.frames(use.sent > 0),
-        received_picture.frames(use.received),
-    ]
+
+    def beliefs(means: Floats) -> list[Update]:
+        return [belief.frames((1 + means) / 2), belief.crosses((means > 0) != (use.sent > 0))]
+
+    inputs = [sent_picture.frames(use.sent > 0), received_picture.frames(use.received)]
+    yield [timeline(sweeps + 1), marker.at(snr_db), *inputs, *beliefs(engine.lone_means(channel, use.received))]
     for name, history, converged in detect(channel, use.received, sweeps):
-        mistakes = (history > 0) != (use.sent > 0)
-        shares = mistakes.mean(axis=(1, 2))
+        shares = ((history > 0) != (use.sent > 0)).mean(axis=(1, 2))
         step = [BY_SWEEP[name].per_frame(100 * shares), *numbers(**{name: [percent(each) for each in shares]})]
         if name == "gbp":
-            step += [belief.frames((1 + history) / 2), belief.crosses(mistakes)]
+            step += beliefs(history[1:])
             step += numbers(verdict=f"By sweep {sweeps}, GBP has {'converged' if converged else 'not yet converged'}.")
         yield step
     if name != "exact":

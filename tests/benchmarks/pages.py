@@ -49,7 +49,8 @@ AWKWARD = [(1, 256), (255, 3), (97, 131)]
 def other_value(parameter, value):
     if isinstance(parameter, param.Selector):
         return next(choice for choice in parameter.objects if choice != value)
-    step = parameter.step or 1
+    step = 1 if isinstance(parameter, param.Integer) else 5 * parameter.step  # Enough to change the picture.
+    step = max(step, parameter.step or 1)
     return round(value - step if value - step >= parameter.bounds[0] else value + step, 6)
 
 
@@ -114,7 +115,7 @@ def time_playback(browser, url):
         page = LessonPage(browser, url, WATCH_PAINTS).open(path)
         page.settle(studies=True)
         page.wait_for_timeout(600)
-        page.select_option("[name=speed]", "2")
+        page.select_option("[name=speed]", "4")
         page.evaluate("paints = []")
         page.get_by_role("button", name="Play", exact=True).click()
         page.wait_for_timeout(3000)

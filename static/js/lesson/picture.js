@@ -84,6 +84,8 @@ export class Picture extends EventTarget {
     setImage(this.renderers.image, this.levels, this.shape);
     if (this.renderers.crosses) this.#drawCrosses(crosses);
     this.place(this.figure.querySelector(".outline"), this.#outlined);
+    // Left to itself, Bokeh waits for a screen refresh of its own, and so drops every other frame.
+    setTimeout(() => this.view.paint());
     this.dispatchEvent(new Event("draw"));
   }
 

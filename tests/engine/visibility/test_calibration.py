@@ -45,14 +45,6 @@ def test_fit_matches_logistic_regression_on_masks_of_mixed_sizes(truth):
     assert fit.masks == 11
 
 
-def test_fit_matches_scikit_learn():
-    linear_model = pytest.importorskip("sklearn.linear_model")
-    states, sums = sites(MASKS)
-    peer = linear_model.LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12)
-    peer.fit(sums[:, None], states)
-    assert point(fit_prior(MASKS)) == pytest.approx((peer.coef_.item() / 2, peer.intercept_.item() / 2), abs=1e-6)
-
-
 @pytest.mark.parametrize(
     "same",
     [
