@@ -110,6 +110,13 @@ def time_lessons(browser, url, lessons):
         page.context.close()
 
 
+def weigh_first_visit(browser, url):
+    page = LessonPage(browser, url).open("prior")
+    megabytes = page.bytes_transferred() / 1e6
+    report("a first visit to /prior", f"{megabytes:.2f} MB", "1.2 MB", megabytes <= 1.2)
+    page.context.close()
+
+
 def time_playback(browser, url):
     for path, name in (("prior?n1=256&n2=256&sweeps=300", "ising"), ("cleaning?n1=256&n2=256&sweeps=200", "belief")):
         page = LessonPage(browser, url, WATCH_PAINTS).open(path)
@@ -174,7 +181,7 @@ def main(*slugs):
     with servers.tutor() as server, servers.chromium() as browser:
         time_lessons(browser, server.url, [lesson for lesson in COURSE if lesson.slug in slugs or not slugs])
         if not slugs:
-            for trial in (time_playback, time_rate_curves, against_conventional):
+            for trial in (weigh_first_visit, time_playback, time_rate_curves, against_conventional):
                 trial(browser, server.url)
 
 

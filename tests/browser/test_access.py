@@ -77,6 +77,4 @@ def test_the_theme_is_kept_and_reaches_the_plots(visit):
 
 
 def test_a_first_visit_is_light(visit):
-    page = visit("prior")
-    entries = "[...performance.getEntriesByType('navigation'), ...performance.getEntriesByType('resource')]"
-    assert 500_000 < page.evaluate(f"{entries}.reduce((sum, each) => sum + each.transferSize, 0)") <= 1_200_000
+    assert 500_000 < visit("prior").bytes_transferred() <= 1_200_000

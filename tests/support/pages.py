@@ -88,6 +88,10 @@ class LessonPage:
             key: values[-1] for key, values in parse_qs(urlsplit(self.page.evaluate("location.href")).query).items()
         }
 
+    def bytes_transferred(self):
+        entries = "[...performance.getEntriesByType('navigation'), ...performance.getEntriesByType('resource')]"
+        return self.page.evaluate(f"{entries}.reduce((sum, each) => sum + each.transferSize, 0)")
+
     def download(self, label):
         with self.page.expect_download() as event:
             self.page.get_by_text(label, exact=True).click()
