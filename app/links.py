@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from app.values import check, find_key, linkable, quoted
+from app.values import check, find_key, link_defaults, quoted
 from lessons.kit import Lesson
 
 PARTS = ("demo", "text", "questions")
@@ -39,8 +39,8 @@ class Link:
         hide = {name: find_key(lesson, name) for name in _names(layout.get("hide", ""))}
         problems += [f"There is no control {quoted(name)} to hide." for name, key in hide.items() if key is None]
 
-        defaults = {key: parameter.default for key, parameter in linkable(lesson).items()}
-        return cls(defaults | good, embed in YES, chosen, [key for key in hide.values() if key], problems)
+        values = link_defaults(lesson) | good
+        return cls(values, embed in YES, chosen, [key for key in hide.values() if key], problems)
 
 
 def _names(text: str) -> list[str]:

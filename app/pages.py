@@ -9,7 +9,7 @@ from app import assets
 from app.assets import Content
 from app.links import PARTS, Link
 from app.prose import Prose
-from app.values import linkable
+from app.values import link_defaults, linkable
 from lessons import COURSE, HOME, PARTS_OF_COURSE, glossary
 from lessons.kit import Lesson, controls, painting
 from lessons.kit.lesson import call
@@ -52,7 +52,7 @@ def lesson_page(lesson: Lesson, query: tuple[tuple[str, str], ...]) -> Content:
         "lesson": lesson.slug,
         "title": notes.title,
         "values": link.values,
-        "defaults": {key: parameter.default for key, parameter in linkable(lesson).items()},
+        "defaults": link_defaults(lesson),
         "hidden": link.hidden,
         "embed": link.embed,
         "parts": link.parts,

@@ -16,6 +16,10 @@ def linkable(lesson: Lesson) -> dict[str, param.Parameter]:
     return {key: parameter for key, parameter in lesson.parameters.items() if not isinstance(parameter, Upload)}
 
 
+def link_defaults(lesson: Lesson) -> dict[str, Any]:
+    return {key: parameter.default for key, parameter in linkable(lesson).items()}
+
+
 def find_key(lesson: Lesson, typed: str) -> str | None:
     return next((key for key in linkable(lesson) if key.lower() == typed.strip().lower()), None)
 

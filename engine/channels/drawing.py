@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.compiling import kernel
+from engine.splitmix import GOLDEN_STEP, scramble
 
 Floats = NDArray[np.float64]
-
-_GOLDEN_STEP = np.uint64(0x9E3779B97F4A7C15)
 
 
 def draw(users: int, shape: tuple[int, int], seed: int, realisations: range) -> tuple[Floats, Floats]:
@@ -28,21 +27,13 @@ def interfere(lattices: Floats, neighbours: NDArray[np.int64], alpha: float) -> 
 
 
 @kernel()
-def _scramble(word: np.uint64) -> np.uint64:
-    """The output function of SplitMix64."""
-    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return word ^ (word >> np.uint64(31))
-
-
-@kernel()
 def _fill_random(key: np.uint64, numbers: NDArray[np.uint64], users: int, sent: Floats, noise: Floats) -> None:
     for lattice in range(len(numbers)):
-        counter = _scramble(key + numbers[lattice] * _GOLDEN_STEP)
+        counter = scramble(key + numbers[lattice] * GOLDEN_STEP)
         for site in range(sent.shape[1]):
-            first = _scramble(counter + _GOLDEN_STEP)
-            counter += _GOLDEN_STEP + _GOLDEN_STEP
-            second = _scramble(counter)
+            first = scramble(counter + GOLDEN_STEP)
+            counter += GOLDEN_STEP + GOLDEN_STEP
+            second = scramble(counter)
             # Box-Muller takes the top 53 bits of each word, which leaves the low bits for the users.
             radius = math.sqrt(-2 * math.log(1 - (first >> np.uint64(11)) * 2.0**-53))
             noise[lattice, site] = radius * math.cos(2 * math.pi * (second >> np.uint64(11)) * 2.0**-53)

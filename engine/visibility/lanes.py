@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from engine.compiling import kernel
+from engine.splitmix import GOLDEN_STEP, scramble
 
 # Four neighbours shift the log-odds by 80 at most, so past this bound a site is certain to within e^-48.
 CERTAIN_LOG_ODDS = 128.0
@@ -27,11 +28,8 @@ def odds(log_odds: float) -> float:
 
 @kernel()
 def subkey(key: int, index: int) -> int:
-    """The key of the index-th independent stream under `key`: the SplitMix64 generator, read at will."""
-    bits: Any = np.uint64(key) + np.uint64(index + 1) * np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64(bits ^ (bits >> np.uint64(31)))  # type: ignore[return-value]
+    """The key of the index-th independent stream under `key`."""
+    return np.int64(scramble(np.uint64(key) + np.uint64(index + 1) * GOLDEN_STEP))  # type: ignore[return-value]
 
 
 @kernel()

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.compiling import kernel
+from engine.visibility.arguments import read_only
 
 NEIGHBOUR_SUMS = np.arange(-4.0, 5.0)
 
@@ -25,9 +26,7 @@ def count_patterns(masks: Any) -> NDArray[np.int64]:
     histograms = []
     for stack in _stacks(masks):
         counts = np.zeros((len(stack), 2, 9), np.int64)
-        frozen = stack.view()
-        frozen.flags.writeable = False  # One compiled signature serves writable and read-only masks.
-        _count(frozen, counts.reshape(-1, 18))
+        _count(read_only(stack), counts.reshape(-1, 18))
         histograms.append(counts)
     if not histograms:
         raise ValueError("masks must hold at least one mask")

@@ -1,4 +1,5 @@
 // Checks answers, shows each option's own feedback, and remembers progress.
+import { plainText } from "./common.js";
 import { download, toCsv } from "./files.js";
 import { tellHost } from "./host.js";
 import { loadAnswers, saveAnswers } from "./storage.js";
@@ -22,9 +23,6 @@ function reveal(form, answer) {
   for (const each of form.querySelectorAll(".feedback")) each.hidden = each !== feedback;
   return feedback;
 }
-
-// MathML reads badly as plain text unless its letters are made ordinary ones.
-const plainText = (element) => element.textContent.normalize("NFKC").trim();
 
 function summary(lesson, forms) {
   const answers = loadAnswers(lesson);

@@ -1,4 +1,5 @@
 // A chart: keeps each layer's points, fits the axes to them, and marks the frame that the player shows.
+import { plainText } from "../common.js";
 import { embedPlot, setImage } from "./plots.js";
 import { describeChart, readNearest, showTable } from "./tables.js";
 
@@ -11,7 +12,7 @@ class Layer {
   }
 
   get label() {
-    return this.legend?.textContent.normalize("NFKC").trim();
+    return this.legend && plainText(this.legend);
   }
 
   apply(update, isFirst) {

@@ -1,10 +1,11 @@
 // Keeps a session open. After a cut it opens a new one; the page holds all the state, so nothing is lost.
+import { pause } from "../common.js";
+
 const PING_AFTER = 10_000;
 const WARN_AFTER = 3_000;
 const GIVE_UP_AFTER = 15_000;
 const LOST = "The connection to the server is lost. Reconnecting…";
 
-const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const next = (target, type) => new Promise((resolve) => target.addEventListener(type, resolve, { once: true }));
 
 class Refusal extends Error {}

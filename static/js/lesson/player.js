@@ -1,8 +1,9 @@
 // Plays the frames that have arrived, without the server, and redraws every view once per screen refresh.
+import { stillness } from "../common.js";
+
 const SECONDS_PER_RUN = 4;
 const SLOWEST = 1.5;
 const FASTEST = 30;
-const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class Player {
   #timeline = { frames: 1, noun: "", names: [] };

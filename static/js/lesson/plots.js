@@ -1,10 +1,10 @@
 // Puts the plots that HoloViews rendered on the server into the page, in the page's colours.
+import { pause } from "../common.js";
 import { showProblems } from "./problems.js";
 
 const FONT = "system-ui, sans-serif";
 
 let queue = Promise.resolve();
-const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 export async function fetchPlots(lesson) {
   for (;;) {

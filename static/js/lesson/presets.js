@@ -1,5 +1,5 @@
 // Presets, "try this" steps and reset. Each sets every control, and a note by the demo says what to look for.
-const stillness = matchMedia("(prefers-reduced-motion: reduce)");
+import { stillness } from "../common.js";
 
 function hideGuides() {
   for (const guide of document.querySelectorAll(".guide")) guide.hidden = true;

@@ -1,10 +1,11 @@
 // The buttons under a demo: copy its link or embed code, and download its picture or data.
+import { plainText } from "../common.js";
 import { download, toCsv } from "../files.js";
 import { copy, embedCode } from "../sharing.js";
 import { snapshot } from "./snapshot.js";
 
 const position = () => document.querySelector(".player .position")?.textContent ?? "";
-const titleOf = ({ figure }) => figure.querySelector("figcaption").textContent.normalize("NFKC");
+const titleOf = ({ figure }) => plainText(figure.querySelector("figcaption"));
 
 // One row for each point and cell that is up to date. docs/formats.md describes the columns.
 function dataTable({ settings, streams, pictures, charts }) {
