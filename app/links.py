@@ -1,13 +1,16 @@
 """What a page's address asks for: the settings, and how much of the page to show."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
 from app.values import check, find_key, link_defaults, quoted
 from lessons.kit import Lesson
+from lessons.kit.notes import Preset
 
+LAYOUT_KEYS = ("embed", "parts", "hide", "theme", "frame")
 PARTS = ("demo", "text", "questions")
+THEMES = ("light", "dark")
 YES, NO = ("1", "true", "yes"), ("", "0", "false", "no")
 TRACKING = ("utm_", "fbclid", "gclid")  # Added to links by mail and social sites, not by whoever made the link.
 
@@ -18,29 +21,46 @@ class Link:
     embed: bool
     parts: list[str]
     hidden: list[str]
+    theme: str  # Empty leaves the choice to the reader.
+    frame: int | None  # Where the player is paused.
     problems: list[str]
 
     @classmethod
     def read(cls, lesson: Lesson, query: Mapping[str, str]) -> Self:
         given = {key: text for key, text in query.items() if not key.startswith(TRACKING)}
-        layout = {key.lower(): given.pop(key) for key in list(given) if key.lower() in ("embed", "parts", "hide")}
+        layout = {key.lower(): given.pop(key).strip() for key in list(given) if key.lower() in LAYOUT_KEYS}
         good, problems = check(lesson, given)
 
-        embed = layout.get("embed", "").strip().lower()
-        if embed not in YES + NO:
-            problems.append(f"embed = {quoted(embed)} was not used: it must be 1 or 0.")
+        def word(key: str, is_allowed: Callable[[str], bool], allowed: str) -> str:
+            text = layout.get(key, "").lower()
+            if not text or is_allowed(text):
+                return text
+            problems.append(f"{key} = {quoted(text)} was not used: it must be {allowed}.")
+            return ""
+
+        embed = word("embed", lambda text: text in YES + NO, "1 or 0") in YES
+        theme = word("theme", lambda text: text in THEMES, "light or dark")
+        frame = word("frame", lambda text: text.isdecimal() and len(text) < 7, "a whole number, counted from 0")
 
         parts = _names(layout.get("parts", "").lower())
         problems += [
             f"There is no part {quoted(part)}. The parts are {', '.join(PARTS)}." for part in parts if part not in PARTS
         ]
-        chosen = [part for part in PARTS if part in parts] or (["demo"] if embed in YES else list(PARTS))
+        chosen = [part for part in PARTS if part in parts] or (["demo"] if embed else list(PARTS))
 
         hide = {name: find_key(lesson, name) for name in _names(layout.get("hide", ""))}
         problems += [f"There is no control {quoted(name)} to hide." for name, key in hide.items() if key is None]
+        hidden = [key for key in hide.values() if key]
 
-        values = link_defaults(lesson) | good
-        return cls(values, embed in YES, chosen, [key for key in hide.values() if key], problems)
+        return cls(link_defaults(lesson) | good, embed, chosen, hidden, theme, int(frame) if frame else None, problems)
+
+    def offered(self, presets: Mapping[str, Preset]) -> dict[str, Preset]:
+        """The presets or steps that need not move a hidden control."""
+        return {
+            name: preset
+            for name, preset in presets.items()
+            if all(self.values[key] == value for key, value in preset.set.items() if key in self.hidden)
+        }
 
 
 def _names(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """The HTML of every page. It is complete without the socket, so the text can be read at once."""
 
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any
 
@@ -29,6 +30,8 @@ _templates.globals.update(
     parts_of_course=PARTS_OF_COURSE,
     glossary=glossary.entries(),
     painting_side=painting.LONGEST_SIDE,
+    embed=False,
+    theme="",
 )
 
 
@@ -56,11 +59,12 @@ def lesson_page(lesson: Lesson, query: tuple[tuple[str, str], ...]) -> Content:
         "hidden": link.hidden,
         "embed": link.embed,
         "parts": link.parts,
+        "frame": link.frame,
     }
     return _render(
         "home.html" if lesson is HOME else "lesson.html",
         lesson=lesson,
-        notes=notes,
+        notes=replace(notes, presets=link.offered(notes.presets), steps=link.offered(notes.steps)),
         link=link,
         setup=setup,
         blocks=lesson.blocks,
@@ -68,16 +72,17 @@ def lesson_page(lesson: Lesson, query: tuple[tuple[str, str], ...]) -> Content:
         code=call(lesson.code, state),
         unused=call(lesson.unused, state),
         embed=link.embed,
+        theme=link.theme,
     )
 
 
 @cache
 def plain_page(name: str) -> Content:
-    return _render(f"{name}.html", md=prose(None), prose=prose, linkable=linkable, parts=PARTS, embed=False)
+    return _render(f"{name}.html", md=prose(None), prose=prose, linkable=linkable, parts=PARTS)
 
 
 def missing_page(root: str) -> Content:
-    return _render("missing.html", root=root, embed=False)
+    return _render("missing.html", root=root)
 
 
 def _render(template: str, **context: Any) -> Content:

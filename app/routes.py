@@ -25,6 +25,7 @@ class Handler(RequestHandler):
         self.set_header("X-Content-Type-Options", "nosniff")
         self.set_header("Cache-Control", cache_control)
         self.set_header("Vary", "Accept-Encoding")
+        self.set_header("Access-Control-Allow-Origin", "*")  # A sandboxed frame has no origin of its own.
         if compress:
             self.set_header("Content-Encoding", "gzip")
         self.write(content.compressed if compress else content.body)

@@ -48,8 +48,9 @@ def test_several_frames_work_with_cookies_and_storage_blocked(server, course_pag
 
     prior.locator(".picture.drawn").first.wait_for()
     assert prior.locator("header.site, [name=J], [name=seed], .question, .steps").count() == 0
-    prior.get_by_role("button", name="Pepper noise").click()
-    prior.locator("#code", has_text="coupling=0.9, field=-0.42").wait_for(state="attached")
+    assert prior.get_by_role("button", name="Pepper noise").count() == 0  # It would have to move J.
+    prior.get_by_role("button", name="Ferkans values").click()
+    prior.locator("#code", has_text="coupling=0.9, field=-0.2").wait_for(state="attached")
 
     llr.locator("input[name=T]").fill("0.5")
     llr.locator("[data-number=chance]", has_text="0.267").first.wait_for()
