@@ -8,6 +8,7 @@ import { Player } from "./player.js";
 import { fetchPlots } from "./plots.js";
 import { startPointing } from "./pointing.js";
 import { startPresets } from "./presets.js";
+import { startPrinting } from "./printing.js";
 import { Progress } from "./progress.js";
 import { Requests } from "./requests.js";
 import { Settings } from "./settings.js";
@@ -62,4 +63,5 @@ function onState({ unused, code }) {
 startControls(settings);
 startPresets(settings);
 startTools(setup, { settings, streams, pictures, charts });
+startPrinting([...pictures, ...charts]);
 for (const picture of pictures) startPointing(picture, settings);

@@ -41,6 +41,7 @@ export class Picture extends EventTarget {
   #crosses = new Frames();
   #outlined = null;
   #drawn = [];
+  #isResized = false;
 
   constructor(figure, item, redraw) {
     super();
@@ -58,7 +59,7 @@ export class Picture extends EventTarget {
       redraw();
     });
     new ResizeObserver(() => {
-      this.#drawn = [];
+      this.#isResized = true;
       redraw();
     }).observe(this.box);
   }
@@ -74,8 +75,14 @@ export class Picture extends EventTarget {
 
   show(frame) {
     const wanted = [this.#frames.at(frame), this.#crosses.at(frame), this.#outlined];
-    if (this.isLoading || wanted.every((each, index) => each === this.#drawn[index])) return;
-    const [packed, crosses] = (this.#drawn = wanted);
+    const isChanged = this.#isResized || wanted.some((each, index) => each !== this.#drawn[index]);
+    if (this.isLoading || !isChanged) return;
+    [this.#drawn, this.#isResized] = [wanted, false];
+    this.draw();
+  }
+
+  draw() {
+    const [packed, crosses] = this.#drawn;
     this.figure.classList.toggle("drawn", Boolean(packed));
     if (!packed) return;
     const side = Math.max(...this.shape);
