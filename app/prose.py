@@ -16,6 +16,7 @@ from lessons.kit.formats import true_minus
 from lessons.kit.validation import BOXES
 
 LIVE_LINK = re.compile(r'href="([\w-]+)\?%7B%7B(\w+)%7D%7D"')
+MATHS_OR_CODE = re.compile(r'<(?:span|div) class="math \w+"|<code\b')
 
 
 def _container(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
@@ -56,9 +57,10 @@ class Prose:
         html = re.sub(r"</math></span>([.,:;?)]+)", r"</math>\1</span>", html)  # No line starts with a comma.
         html = re.sub(rf"<mn>{NUMBER.pattern}</mn>", in_maths, html)
         html = NUMBER.sub(lambda match: self._number("span", match[1]), html)
+        html = MATHS_OR_CODE.sub(r'\g<0> translate="no"', html)
         return Markup(LIVE_LINK.sub(r'href="\1" data-query="\2"', html))
 
     def _number(self, tag: str, name: str) -> str:
         if name in self._facts:
-            return f"<{tag}>{escape(true_minus(self._facts[name]))}</{tag}>"
-        return f'<{tag} data-number="{name}">…</{tag}>'
+            return f'<{tag} translate="no">{escape(true_minus(self._facts[name]))}</{tag}>'
+        return f'<{tag} translate="no" data-number="{name}">…</{tag}>'

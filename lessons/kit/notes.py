@@ -32,6 +32,7 @@ class Question:
     tolerance: float | None = None
     hint: str = ""  # For a number that matches no option.
     inline: bool = False  # Placed in the text by `::: question ID`.
+    unit: str = ""  # Plain text, such as "dB". It is shown after the box, and the student may type it too.
 
 
 @dataclass(frozen=True)

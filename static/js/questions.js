@@ -1,63 +1,84 @@
 // Checks answers, shows each option's own feedback, and remembers progress.
+import { loadAnswers, placeOf, saveAnswer } from "./answers.js";
 import { plainText } from "./common.js";
 import { download, toCsv } from "./files.js";
 import { tellHost } from "./host.js";
-import { loadAnswers, saveAnswers } from "./storage.js";
+import { isWithin, readNumber } from "./typed-answers.js";
 
-function toNumber(text) {
-  const plain = text.replace(/[−–]/g, "-").replace(",", ".").trim();
-  return plain === "" ? NaN : Number(plain);
+// Both kinds of question give {value, feedback} for an answer, or {problem} if it cannot be marked.
+function markChoice(form, answer) {
+  const option = form.querySelectorAll(".option")[answer - 1];
+  if (!option) return { problem: "Please choose an answer." };
+  return { value: plainText(option), feedback: form.querySelectorAll("[data-answer]")[answer - 1] };
 }
 
-function feedbackFor(form, answer) {
+function markNumber(form, answer) {
+  const { unit, tolerance } = form.dataset;
   const options = [...form.querySelectorAll("[data-answer]")];
-  if (!form.dataset.tolerance) return options.find((option) => option.dataset.answer === answer);
-  const value = toNumber(answer);
-  if (!Number.isFinite(value)) return form.querySelector("[data-unreadable]");
-  const isNear = (option) => Math.abs(toNumber(option.dataset.answer) - value) <= Number(form.dataset.tolerance);
-  return options.find(isNear) ?? form.querySelector("[data-otherwise]");
+  const targets = options.map(({ dataset }) => readNumber(dataset.answer, { unit }).value);
+  const { value, problem } = readNumber(answer, { unit, hasThousands: targets.some((target) => Math.abs(target) >= 1000) });
+  if (problem) return { problem };
+  const near = options.find((_, index) => isWithin(value, targets[index], Number(tolerance)));
+  return { value, feedback: near ?? form.querySelector("[data-otherwise]") };
 }
 
-function reveal(form, answer) {
-  const feedback = feedbackFor(form, answer);
+function mark(form, answer) {
+  const marked = (form.dataset.tolerance ? markNumber : markChoice)(form, answer);
+  return { ...marked, correct: marked.feedback?.matches(".right") };
+}
+
+function show(form, { feedback, problem = "" }) {
   for (const each of form.querySelectorAll(".feedback")) each.hidden = each !== feedback;
-  return feedback;
+  Object.assign(form.querySelector("[data-problem]"), { hidden: !problem, textContent: problem });
 }
 
-function summary(lesson, forms) {
-  const answers = loadAnswers(lesson);
+function check(form, lesson, place) {
+  const { question } = form.dataset;
+  const answer = form.elements.answer.value;
+  const marked = mark(form, answer);
+  show(form, marked);
+  const { value, correct, problem } = marked;
+  const saved = loadAnswers(lesson, place)[question];
+  const isRepeat = saved && mark(form, saved.answer).value === value && saved.correct === correct;
+  if (problem || isRepeat) return;
+  const attempts = (saved?.attempts ?? 0) + 1;
+  saveAnswer(lesson, place, question, { answer, correct, attempts, first: saved ? saved.first : answer });
+  tellHost({ subject: "lattice-tutor.answer", version: 1, lesson, question, correct, attempts });
+}
+
+function summary(forms, lesson, place) {
+  const answers = loadAnswers(lesson, place);
   const rows = forms.map((form) => {
-    const saved = answers[form.dataset.question];
-    const chosen = form.querySelectorAll(".option")[saved?.answer - 1];
-    const answer = !saved ? "" : chosen ? plainText(chosen) : toNumber(saved.answer);
-    const result = !saved ? "not answered" : saved.correct ? "right" : "wrong";
-    return [lesson, plainText(form.querySelector("legend")), answer, result, saved?.attempts ?? 0];
+    const describe = (answer) => {
+      if (answer === undefined) return ["", "not answered"];
+      if (answer === null) return ["", "not recorded"];
+      const { value, correct } = mark(form, answer);
+      return [value ?? answer, correct ? "right" : "wrong"];
+    };
+    const { answer, attempts = 0, first } = answers[form.dataset.question] ?? {};
+    return [lesson, plainText(form.querySelector("legend")), ...describe(answer), attempts, ...describe(first), place];
   });
-  return toCsv([["lesson", "question", "answer", "result", "attempts"], ...rows]);
+  return toCsv([["lesson", "question", "answer", "result", "attempts", "first_answer", "first_result", "embed"], ...rows]);
 }
 
-export function startQuestions({ lesson }) {
+export function startQuestions(setup) {
+  const [lesson, place] = [setup.lesson, placeOf(setup)];
   const forms = [...document.querySelectorAll(".question")];
+  const answers = loadAnswers(lesson, place);
   for (const form of forms) {
-    const { question } = form.dataset;
-    const saved = loadAnswers(lesson)[question];
+    const saved = answers[form.dataset.question];
     if (saved) {
       form.elements.answer.value = saved.answer;
-      reveal(form, saved.answer);
+      show(form, mark(form, saved.answer));
     }
-    form.addEventListener("submit", (event) => {
+    form.addEventListener("input", () => show(form, {}));
+    // Enter clicks this button too. A sandbox without allow-forms lets the click through, but no "submit".
+    form.querySelector("[type=submit]").addEventListener("click", (event) => {
       event.preventDefault();
-      const answer = form.elements.answer.value;
-      const feedback = reveal(form, answer);
-      if ("unreadable" in feedback.dataset) return;
-      const answers = loadAnswers(lesson);
-      const correct = feedback.classList.contains("right");
-      const attempts = (answers[question]?.attempts ?? 0) + 1;
-      saveAnswers(lesson, { ...answers, [question]: { answer, correct, attempts } });
-      tellHost({ subject: "lattice-tutor.answer", version: 1, lesson, question, correct, attempts });
+      check(form, lesson, place);
     });
   }
   document.querySelector("#download-answers").addEventListener("click", () => {
-    download(`${lesson}-answers.csv`, summary(lesson, forms));
+    download(`${lesson}-answers.csv`, summary(forms, lesson, place));
   });
 }

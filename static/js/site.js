@@ -1,23 +1,23 @@
 // What every page does, with or without a session.
+import { isRightAnywhere } from "./answers.js";
 import { reportHeight } from "./host.js";
 import { startQuestions } from "./questions.js";
-import { loadAnswers, save } from "./storage.js";
+import { save } from "./storage.js";
 
+// prose.py marks the text's own formulas, code and numbers. These are the ones that the scripts write.
+const NOT_TO_TRANSLATE = "pre, textarea, output, .position, .progress span, .table > div";
+
+// theme.js applies the choice.
 function startThemeSwitch(button) {
-  const root = document.documentElement;
-  const system = matchMedia("(prefers-color-scheme: dark)");
-  const isDark = () => (root.dataset.theme ? root.dataset.theme === "dark" : system.matches);
-  const announce = () => {
-    button?.setAttribute("aria-pressed", isDark());
-    document.dispatchEvent(new Event("themechange"));
-  };
-  button?.addEventListener("click", () => {
-    root.dataset.theme = isDark() ? "light" : "dark";
-    save("theme", root.dataset.theme);
-    announce();
+  const { dataset } = document.documentElement;
+  const showTheme = () => button.setAttribute("aria-pressed", dataset.theme === "dark");
+  button.addEventListener("click", () => {
+    dataset.chosenTheme = dataset.theme === "dark" ? "light" : "dark";
+    save("theme", dataset.chosenTheme);
+    document.dispatchEvent(new Event("themechoice"));
   });
-  system.addEventListener("change", announce);
-  announce();
+  document.addEventListener("themechange", showTheme);
+  showTheme();
 }
 
 function closeWhenLeft(menu) {
@@ -26,14 +26,14 @@ function closeWhenLeft(menu) {
 }
 
 function showProgress(badge) {
-  const answers = loadAnswers(badge.dataset.progress);
   const questions = badge.dataset.questions.split(" ");
-  const right = questions.filter((question) => answers[question]?.correct).length;
+  const right = questions.filter((question) => isRightAnywhere(badge.dataset.progress, question)).length;
   const done = right === questions.length ? " ✓" : "";
   badge.textContent = right ? ` · ${right} of ${questions.length} questions right${done}` : "";
 }
 
-startThemeSwitch(document.querySelector("#theme"));
+document.querySelectorAll("#theme").forEach(startThemeSwitch);
+for (const element of document.querySelectorAll(NOT_TO_TRANSLATE)) element.translate = false;
 document.querySelectorAll("details.menu").forEach(closeWhenLeft);
 addEventListener("pageshow", () => document.querySelectorAll("[data-progress]").forEach(showProgress));
 if (document.querySelector(".question")) startQuestions(JSON.parse(document.querySelector("#setup").textContent));

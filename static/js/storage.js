@@ -16,7 +16,3 @@ export function save(key, value) {
     unsaved.set(key, value);
   }
 }
-
-// {question: {answer, correct, attempts}}, as docs/formats.md describes.
-export const loadAnswers = (lesson) => load(`answers:1:${lesson}`) ?? {};
-export const saveAnswers = (lesson, answers) => save(`answers:1:${lesson}`, answers);

@@ -41,7 +41,7 @@ export async function snapshot(title, footer, views) {
   const rows = [...document.querySelectorAll("#demo-main .figures")];
   const { left, width } = boxOf(rows[0]);
   const height = rows.reduce((sum, row) => sum + boxOf(row).height + GAP, 2 * (LINE + GAP));
-  const canvas = new OffscreenCanvas(SCALE * (width + 2 * GAP), SCALE * height);
+  const canvas = Object.assign(document.createElement("canvas"), { width: SCALE * (width + 2 * GAP), height: SCALE * height });
   const pen = canvas.getContext("2d");
   const { color, backgroundColor } = getComputedStyle(document.body);
   pen.fillStyle = backgroundColor;
@@ -63,5 +63,5 @@ export async function snapshot(title, footer, views) {
     }
     top += boxOf(row).height + GAP;
   }
-  return canvas.convertToBlob();
+  return new Promise((resolve) => canvas.toBlob(resolve));
 }
