@@ -1,19 +1,32 @@
 // Makes a lesson fit to print. A browser lays out the paper without running scripts, so a plot cannot follow it there.
 // Each plot is therefore drawn once more beforehand, and that copy is printed. print.css does the rest.
 
+// Left to itself, Bokeh would take up a new size and new line widths too late.
 function refit({ view }) {
-  view.after_resize(); // Bokeh's own observer would notice the new size too late.
+  for (const renderer of view.renderer_views.values()) renderer.set_visuals?.();
+  view.after_resize();
 }
 
-function copyOf(each) {
+// Cells are enlarged here, since a PDF reader would blur an image of one pixel a cell.
+function asPixels(view) {
+  const { canvas } = view.export("png");
+  const copy = Object.assign(document.createElement("canvas"), { width: canvas.width - 1, height: canvas.height - 1 });
+  copy.getContext("2d").drawImage(canvas, -1, -1); // Bokeh leaves that edge empty.
+  return copy;
+}
+
+function asLines(view) {
+  const { canvas: copy } = view.export("svg");
+  copy.setAttribute("viewBox", `0 0 ${view.bbox.width} ${view.bbox.height}`);
+  copy.removeAttribute("style");
+  return copy;
+}
+
+function addCopy(each) {
   each.draw();
   refit(each);
-  // Lines and text stay sharp as SVG. Cells stay sharp as pixels, where a PDF reader would blur a tiny image.
-  const { canvas: copy } = each.view.export(each.figure.matches(".picture") ? "png" : "svg");
-  const { width, height } = each.view.bbox;
-  copy.setAttribute("viewBox", `0 0 ${width} ${height}`);
-  copy.setAttribute("class", "paper-copy");
-  copy.removeAttribute("style");
+  const copy = (each.figure.matches(".picture") ? asPixels : asLines)(each.view);
+  copy.classList.add("paper-copy");
   each.figure.querySelector(".canvas").before(copy);
   return copy;
 }
@@ -30,7 +43,7 @@ export function startPrinting(figures) {
     const folds = [...document.querySelectorAll("details:is(.fold, .code):not([open])")];
     for (const fold of folds) fold.open = true;
     setPrinting(true);
-    const copies = built.map(copyOf);
+    const copies = built.map(addCopy);
     setPrinting(false);
     built.forEach(refit);
 
