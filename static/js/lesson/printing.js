@@ -9,9 +9,10 @@ function refit({ view }) {
 
 // Cells are enlarged here, since a PDF reader would blur an image of one pixel a cell.
 function asPixels(view) {
-  const { canvas } = view.export("png");
-  const copy = Object.assign(document.createElement("canvas"), { width: canvas.width - 1, height: canvas.height - 1 });
-  copy.getContext("2d").drawImage(canvas, -1, -1); // Bokeh leaves that edge empty.
+  const { canvas, ctx } = view.export("png");
+  const pixels = ctx.getImageData(1, 1, canvas.width - 1, canvas.height - 1); // Bokeh leaves the first edge empty.
+  const copy = Object.assign(document.createElement("canvas"), { width: pixels.width, height: pixels.height });
+  copy.getContext("2d").putImageData(pixels, 0, 0); // After drawImage, Chromium would print it 3 % too small.
   return copy;
 }
 
@@ -39,7 +40,7 @@ function setPrinting(isOn) {
 
 export function startPrinting(figures) {
   addEventListener("beforeprint", () => {
-    const built = figures.filter((each) => each.view);
+    const built = figures.filter((each) => each.view?.is_displayed);
     const folds = [...document.querySelectorAll("details:is(.fold, .code):not([open])")];
     for (const fold of folds) fold.open = true;
     setPrinting(true);
