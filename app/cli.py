@@ -21,6 +21,13 @@ def whole_number(text: str) -> int:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number in plain digits") from None
 
 
+def port_number(text: str) -> int:
+    try:
+        return whole_number(text)
+    except argparse.ArgumentTypeError as problem:
+        raise argparse.ArgumentTypeError(f"{problem}; check the flag, or the variable PORT") from None
+
+
 def number_list(text: str) -> list[float]:
     try:
         return parse_numbers(text)
@@ -37,7 +44,12 @@ def build_parser() -> argparse.ArgumentParser:
         return commands.add_parser(name, help=purpose, description=purpose)
 
     serve = command("serve", "serve the tutor")
-    serve.add_argument("--port", type=whole_number, default=5006, help="default: 5006; 0 picks a free one")
+    serve.add_argument(
+        "--port",
+        type=port_number,
+        default=os.environ.get("PORT") or "5006",
+        help="default: the variable PORT, or 5006; 0 picks a free one",
+    )
     serve.add_argument("--address", default="127.0.0.1", help="default: this computer only; 0.0.0.0 for all")
     serve.add_argument("--prefix", default="", help="a path to serve under, such as /course/tutor")
     serve.add_argument(
@@ -45,9 +57,13 @@ def build_parser() -> argparse.ArgumentParser:
         action="append",
         default=os.environ.get("LATTICE_TUTOR_HOST", "").replace(",", " ").split(),
         metavar="HOST[:PORT]",
-        help="the name under which students open the tutor; may be repeated (or set LATTICE_TUTOR_HOST)",
+        help="the name under which students open the tutor, on any port unless one is given; "
+        "may be repeated (or set LATTICE_TUTOR_HOST)",
     )
-    serve.add_argument("--num-procs", type=whole_number, default=1, help="server processes; default: 1")
+    serve.add_argument(
+        "--num-procs", type=whole_number, default=1, help="server processes; default: 1, the most on Windows"
+    )
+    serve.add_argument("--url-file", type=Path, metavar="FILE", help="once ready, write the tutor's local address here")
 
     sir = command("sir", "estimate symmetric information rates")
     sir.add_argument("--topology", default="hex", help="hex (the default) or isi")

@@ -5,6 +5,8 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+from engine.cores import usable_cores
+
 
 def _give_way() -> None:
     # Only Linux has a priority per thread. Threads that this one starts inherit it.
@@ -12,12 +14,10 @@ def _give_way() -> None:
         os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
 
 
-_cores = os.cpu_count() or 1
-
 # More threads than cores, so that a default-sized picture never queues behind a few huge ones.
-QUICK = ThreadPoolExecutor(2 * _cores, "quick")
+QUICK = ThreadPoolExecutor(2 * usable_cores(), "quick")
 # Long jobs take turns here, one short step each.
-SLOW = ThreadPoolExecutor(_cores, "slow", _give_way)
+SLOW = ThreadPoolExecutor(usable_cores(), "slow", _give_way)
 
 
 def stop() -> None:

@@ -1,7 +1,6 @@
 """The symmetric information rate, by Monte Carlo."""
 
 import math
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import nullcontext
@@ -15,12 +14,12 @@ from engine.channels.gbp import fitted_window
 from engine.channels.model import Channel, Floats, checked_channel
 from engine.channels.realisations import SMALLEST_CORRECTED_SIZE, Study
 from engine.channels.regression import allow_for_rare_events, controlled_mean
+from engine.cores import usable_cores
 
 MOST_REALISATIONS = 10**6
-_CORES = os.cpu_count() or 1
 # Work is counted in window states visited by one pass, so that the plan does not depend on any clock.
 _TASK_WORK = 4_000_000  # About 10 ms.
-_ROUND_WORK = 8 * _TASK_WORK * _CORES
+_ROUND_WORK = 8 * _TASK_WORK  # For each core.
 _FIRST_ROUND_WORK = 3 * _ROUND_WORK
 _ROUGH_COUNT = 8  # Every point gets this many realisations before its error decides its turn.
 
@@ -116,8 +115,8 @@ def _estimate(
 
     def rounds() -> Iterator[list[RateEstimate]]:
         count, budget = (min(_ROUGH_COUNT, realisations), _FIRST_ROUND_WORK) if streamed else (realisations, math.inf)
-        with nullcontext(executor) if executor else ThreadPoolExecutor(_CORES) as pool:
-            while tasks := _plan_round(points, count, budget):
+        with nullcontext(executor) if executor else ThreadPoolExecutor(usable_cores()) as pool:
+            while tasks := _plan_round(points, count, budget * usable_cores()):
                 served, numbers = zip(*tasks, strict=True)
                 tables = pool.map(study.measure, [point.channel for point in served], numbers)
                 for point, table in zip(served, tables, strict=True):
@@ -133,7 +132,7 @@ def _estimate(
 def _plan_round(points: list[_Point], realisations: int, budget: float) -> list[tuple[_Point, range]]:
     tasks: list[tuple[_Point, range]] = []
     while waiting := [point for point in points if point.planned < realisations]:
-        if budget <= 0 and len(tasks) % _CORES == 0:
+        if budget <= 0 and len(tasks) % usable_cores() == 0:
             break
         point = max(waiting, key=_Point.urgency)
         tasks.append((point, point.plan(realisations)))

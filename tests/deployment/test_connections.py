@@ -117,7 +117,8 @@ def test_two_processes_under_a_prefix_stop_cleanly(visit):
 
 def test_replicas_behind_the_documented_nginx(visit, tmp_path):
     port = free_port()
-    replicas = [servers.tutor(LATTICE_TUTOR_HOST=f"http://tutor.test:{port}/course/tutor") for _ in range(2)]
+    settings = {"LATTICE_TUTOR_HOST": f"http://tutor.test:{port}/course/tutor", "LATTICE_TUTOR_SESSIONS": "1"}
+    replicas = [servers.tutor(**settings) for _ in range(2)]
     # The documented file, with nothing changed but the three addresses.
     site = (ROOT / "docs/replicas/nginx.conf").read_text().replace("listen 8080", f"listen 127.0.0.1:{port}")
     for number, replica in enumerate(replicas, 1):
@@ -127,7 +128,7 @@ def test_replicas_behind_the_documented_nginx(visit, tmp_path):
     )
     user = "user root;" if os.geteuid() == 0 else ""  # Its workers must reach the test's own folder.
     (tmp_path / "nginx.conf").write_text(
-        f"{user} daemon off; pid {tmp_path}/pid; events {{}} http {{ {folders}\n{site} }}"
+        f"{user} daemon off; worker_processes 4; pid {tmp_path}/pid; events {{}} http {{ {folders}\n{site} }}"
     )
     proxy = Server(
         [servers.require("nginx"), "-e", "stderr", "-c", tmp_path / "nginx.conf"],
@@ -151,6 +152,13 @@ def test_replicas_behind_the_documented_nginx(visit, tmp_path):
                 for link in psutil.Process(each.process.pid).net_connections()
             )
         ]
+        # The other replica's one seat is found. Then the class is full, which is not the same as dead.
+        second = open_mid_lesson(visit, public)
+        for _ in range(3):
+            assert b"busy" in fetch(proxy.url + "ticket", data=b"").read()
+            assert fetch(proxy.url + "prior").status == 200
+        second.page.close()
+
         assert holder.stop() == 0
         assert_follows(page, 0.3)
         assert page.query()["seed"] == "9" and page.locator("#connection").is_hidden()
