@@ -1,5 +1,8 @@
 """The maths of Lattice Tutor. docs/engine.md describes every name below."""
 
+from engine.calibration.mask_files.limits import UPLOAD_LIMIT
+from engine.calibration.mask_files.reading import MaskFiles, read_mask_files, read_masks
+from engine.calibration.mask_files.writing import write_masks
 from engine.channels.bounds import strip_bounds
 from engine.channels.evidence import lone_means
 from engine.channels.exact import exact_inference, exact_is_feasible
@@ -20,7 +23,6 @@ from engine.visibility.evidence import antenna_llr, draw_energies, energy_densit
 from engine.visibility.exact import EXACT_SIDE, exact_mask_posterior
 from engine.visibility.inference import TOLERANCE as BELIEF_TOLERANCE
 from engine.visibility.inference import final_beliefs, infer_mask, stream_inference
-from engine.visibility.mask_files import UPLOAD_LIMIT, read_masks, write_masks
 from engine.visibility.near_field import Observation, draw_observation, nmse_db
 from engine.visibility.patterns import count_patterns
 from engine.visibility.prior import IsingPrior
@@ -47,6 +49,7 @@ __all__ = [
     "Channel",
     "ChannelEstimate",
     "IsingPrior",
+    "MaskFiles",
     "Observation",
     "PriorFit",
     "RateEstimate",
@@ -80,6 +83,7 @@ __all__ = [
     "nmse_db",
     "onsager_log_z",
     "pairwise_bp",
+    "read_mask_files",
     "read_masks",
     "refine_rates",
     "sample_free_energies",

@@ -10,13 +10,16 @@ from engine.compiling import kernel
 from engine.visibility.arguments import read_only
 
 NEIGHBOUR_SUMS = np.arange(-4.0, 5.0)
+ALLOWED_VALUES = "0/1, ±1, 0/255 or true/false"
+
+_PIECE = 2**18
 
 
 def count_patterns(masks: Any) -> NDArray[np.int64]:
     """Count the antennas of each mask by their own state and the sum of their neighbours' spins.
 
-    `masks` is one mask (N1, N2), a stack (count, N1, N2), or a list of either, holding 0/1, ±1 or
-    booleans. Entry [k, m, s + 4] of the result, shape (count, 2, 9), is the number of antennas of
+    `masks` is one mask (N1, N2), a stack (count, N1, N2), or a list of either, holding 0/1, ±1, 0/255
+    or booleans. Entry [k, m, s + 4] of the result, shape (count, 2, 9), is the number of antennas of
     mask k in state m whose neighbours sum to s.
 
     >>> count_patterns([[1, 1, 0]])
@@ -39,22 +42,45 @@ def binary_stack(name: str, values: Any) -> NDArray[np.uint8]:
         array = np.asarray(values)
     except ValueError:
         raise ValueError(f"{name} must have rows of equal length") from None
-    if array.dtype.kind not in "biuf":
-        raise ValueError(f"{name} must hold 0/1, ±1 or true/false, not values of type {array.dtype.name}")
+    if array.size and (fault := why_not_binary(array)):
+        raise ValueError(f"{name} must hold {ALLOWED_VALUES}, but holds {fault}")
     if array.ndim not in (2, 3) or array.size == 0:
         raise ValueError(f"{name} must be a 2-D mask or a 3-D stack of masks, not of shape {array.shape}")
-    if array.dtype in (np.bool_, np.uint8) and array.view(np.uint8).max() <= 1:
-        active = array
-    elif array.dtype == np.bool_:  # Pillow's booleans, for one, are stored as 0 and 255.
-        active = array.view(np.uint8) > 0
+    return as_bits(array).reshape(-1, *array.shape[-2:])
+
+
+def why_not_binary(array: NDArray[Any]) -> str | None:
+    """What a non-empty array holds that no mask can, if anything."""
+    if array.dtype.kind not in "biuf":
+        return f"values of type {array.dtype.name}"
+    if array.dtype == np.bool_:
+        return None
+    low, high = array.min(), array.max()
+    for hidden, visible in ((0, 1), (-1, 1), (0, 255)):
+        if low in (hidden, visible) and high in (hidden, visible):
+            break
     else:
-        active = array == 1
-        hidden = array.size - np.count_nonzero(active)
-        if np.count_nonzero(array == 0) != hidden and np.count_nonzero(array == -1) != hidden:
-            stray = ~active & (array != 0) & (array != -1)
-            found = f"{array.flat[stray.argmax()]}" if stray.any() else "both 0 and -1"
-            raise ValueError(f"{name} must hold 0/1, ±1 or true/false, but holds {found}")
-    return np.ascontiguousarray(active).view(np.uint8).reshape(-1, *array.shape[-2:])
+        strays = [value for value in (high, low) if value not in (0, 1, -1, 255)]
+        return f"{strays[0]:g}" if strays else f"both {low:g} and {high:g}"
+    if array.dtype.kind != "f" and visible - hidden == 1:
+        return None
+    # In pieces, so that the comparisons need no arrays as large as the masks.
+    for piece in np.nditer(array, ["external_loop", "buffered"], buffersize=min(_PIECE, array.size)):
+        values = np.asarray(piece)
+        stray = (values != low) & (values != high)
+        if stray.any():
+            value = values[stray.argmax()]
+            return f"both {value:g} and {low or high:g}" if value in (0, 1) else f"{value:g}"
+    return None
+
+
+def as_bits(array: NDArray[Any]) -> NDArray[np.uint8]:
+    """Binary values as contiguous 0s and 1s, with no copy if they are that already."""
+    if array.dtype in (np.bool_, np.uint8):
+        array = array.view(np.uint8)  # Pillow's booleans, for one, are stored as 0 and 255.
+        if array.max() <= 1:
+            return np.ascontiguousarray(array)
+    return np.greater(array, 0, order="C").view(np.uint8)
 
 
 def _stacks(masks: Any) -> Iterator[NDArray[np.uint8]]:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import engine
+from engine.calibration.mask_files.parts import listed
 from lessons.kit import refusing
 from lessons.kit.controls import LONGEST_SIDE
 
@@ -18,6 +19,7 @@ Masks = NDArray[np.uint8]
 SHEET_SIDE = 3  # Thumbnails across and down.
 THUMBNAIL_SIDE = 96
 MOST_COMPARED = 500
+MOST_NOTES = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +40,7 @@ class Trace:
         compared = np.array(
             [mask[:LONGEST_SIDE, :LONGEST_SIDE] for mask in masks if mask.shape == common][:MOST_COMPARED]
         )
-        sizes = _listed([f"{count:,} of {rows} × {columns}" for (rows, columns), count in shapes.most_common()])
+        sizes = listed([f"{count:,} of {rows} × {columns}" for (rows, columns), count in shapes.most_common()])
         return cls(
             engine.count_patterns(list(stacks)),
             (compared.shape[1], compared.shape[2]),
@@ -50,9 +52,12 @@ class Trace:
 
 def read_trace(files: Sequence[tuple[str, bytes]]) -> Trace:
     with refusing():
-        trace = Trace.of(engine.read_masks(files), f"from {_listed([name for name, _ in files])}")
-        engine.fit_counts(trace.counts)  # Masks with no fit are refused here, so the page keeps what it has.
-    return trace
+        masks = engine.read_mask_files(files)
+        masks.fit()  # Masks with no fit are refused here, so the page keeps what it has.
+    notes = [f"Note on {note}" for note in masks.notes]
+    if len(notes) > MOST_NOTES:
+        notes[MOST_NOTES:] = [f"The command lattice-tutor calibrate lists {len(notes) - MOST_NOTES:,} more"]
+    return Trace.of(masks.stacks, ". ".join([f"from {listed(masks.names)}", *notes]))
 
 
 def share_and_diameter(masks: Masks) -> NDArray[np.float64]:
@@ -73,8 +78,3 @@ def contact_sheet(masks: Sequence[Masks]) -> NDArray[np.float32]:
         top, left = np.multiply(divmod(index, across), side + gap)
         sheet[top : top + thumbnail.shape[0], left : left + thumbnail.shape[1]] = thumbnail
     return sheet
-
-
-def _listed(items: Sequence[str], most: int = 4) -> str:
-    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(items[:most]) + rest

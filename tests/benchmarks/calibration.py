@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from engine import read_masks, write_masks
 from engine.visibility.calibration import count_patterns, fit_counts, fit_prior, track_prior
-from engine.visibility.mask_files import read_masks, write_masks
 from engine.visibility.prior import IsingPrior
 from engine.visibility.sampling import draw_masks
 from tests.benchmarks.timing import best_seconds, report

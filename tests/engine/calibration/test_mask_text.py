@@ -3,14 +3,18 @@ import itertools
 import numpy as np
 import pytest
 
-from engine.visibility.mask_files import read_masks
+from engine import read_mask_files
 
 MASK = [[0, 1, 1, 0], [1, 1, 0, 0], [0, 1, 1, 1]]
 CLEAN = "0,1,1,0\n1,1,0,0\n0,1,1,1\n"
 
 
 def read(text):
-    return read_masks([("room.csv", text.encode() if isinstance(text, str) else text)])[0][0].tolist()
+    return opened(text).stacks[0][0].tolist()
+
+
+def opened(text):
+    return read_mask_files([("room.csv", text.encode() if isinstance(text, str) else text)])
 
 
 def spelt(hidden, visible, delimiter):
@@ -23,6 +27,14 @@ SAME = {
     "comma and space": spelt("0", "1", ", "),
     "spins": spelt("-1", "+1", ","),
     "booleans": spelt("FALSE", "True", ";"),
+    "0 and 255": spelt("0", "255", ","),
+    "French Excel": spelt("FAUX", "VRAI", ";"),
+    "Russian Excel": spelt("ЛОЖЬ", "ИСТИНА", ";"),
+    "blanks for 0": spelt("", "1", ","),
+    "blanks for 0, tabs": spelt("", "1", "\t"),
+    "blanks for 0, short rows": ",1,1\n1,1\n,1,1,1",
+    "blanks for 0, pandas": ",0,1,2,3\n0,,1.0,1.0,\n1,1.0,1.0,,\n2,,1.0,1.0,1.0\n",
+    "blanks for 0, title": "Hall,,,\n,,,\na,b,c,d\n" + spelt("", "TRUE", ","),
     "quoted": spelt('"0"', '"1"', ","),
     "decimal commas": spelt("0,0", "1,00", ";"),
     "decimal commas, spaces": spelt("0,0", "1,0", " "),
@@ -36,6 +48,7 @@ SAME = {
     "padded title": "Mask 1,,,\n,,,\na,b,c,d\n" + CLEAN + ",,,\n\n",
     "separator line": "sep=;\n" + spelt("0", "1", ";"),
     "comment": "# 3 4\n" + CLEAN,
+    "comment like Octave's": "# name: hall\n" + CLEAN,
     "empty row": CLEAN.replace("\n", "\n\n", 1),
     "double spacing": CLEAN.replace("\n", "\r\r\n"),
     "from cell B2": ",,,,\n" + "".join(f",{line},\n" for line in CLEAN.split()),
@@ -63,6 +76,9 @@ def test_text_as_people_save_it(name):
         ("0.2,0.4,0.6,0.8\n" + CLEAN, "line 1, column 1 holds '0.2'"),
         ("NA,NA,NA,NA\n" + CLEAN, "holds 'NA'"),
         (CLEAN + "0,,1,1\n", "line 4, column 2 is empty"),
+        (CLEAN + "0,1,1,\n", "line 4, column 4 is empty"),
+        (",1,1,\n,1,,\n,,1,\n", "blank cells seem to stand for 0"),
+        (CLEAN + "0,255,1,1\n", "both 1 and 255"),
         (",1,1,0\n" + CLEAN, "line 1, column 1 is empty"),
         (CLEAN + "0,1,2,3\n", "holds '2'"),
         (CLEAN + "0,-1,1,1\n", "both 0 and -1"),
@@ -82,6 +98,21 @@ def test_text_as_people_save_it(name):
 def test_faults_name_their_cause(text, cause):
     with pytest.raises(ValueError, match=f"^room.csv: .*{cause}"):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "notes"),
+    [
+        (CLEAN + "\n\n", []),
+        ("Hall,,,\n,,,\n" + CLEAN, []),
+        (CLEAN.replace("\n", ",\n"), ["left out empty rows or columns, for a mask of 3 × 4"]),
+        (CLEAN.replace("\n", "\n,,,\n", 1), ["left out empty rows or columns, for a mask of 3 × 4"]),
+        ("1,,1\n,,\n1,1,\n", ["read blank cells as 0, in a mask of 3 × 3"]),
+        ("a,b,c\n1,,\n1,1,\n", ["read blank cells as 0, in a mask of 2 × 3"]),
+    ],
+)
+def test_empty_cells_are_never_passed_over_in_silence(text, notes):
+    assert opened(text).notes == [f"room.csv: {note}" for note in notes]
 
 
 @pytest.mark.parametrize(("header", "index"), list(itertools.product([False, True], repeat=2)))

@@ -1,14 +1,20 @@
-"""One mask from delimited text, as spreadsheets, pandas, NumPy, R and MATLAB save it."""
+"""One mask from a table: delimited text, as spreadsheets, pandas, NumPy, R and MATLAB save it, or a sheet."""
 
 import csv
 import json
 import re
 from collections import Counter
 from itertools import chain, pairwise
+from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from engine.calibration.mask_files.limits import OverLimit
+from engine.calibration.mask_files.parts import FIRST, Content, Found, Masks, Source, Unusable, sized
+from engine.calibration.mask_files.stacks import masks_in
+from engine.visibility.patterns import ALLOWED_VALUES
 
 TEXT_LIMIT = 32 * 2**20
 LINE_LIMIT = 20_000
@@ -17,6 +23,11 @@ LINE_LENGTH_LIMIT = 100_000
 _MOST_HEADINGS = 30
 _MISSING = {"", "na", "n/a", "#n/a", "null", "none", "?", "-"}
 _UNAMBIGUOUS = "Write the values as true/false, or save the mask as .npy or .mat"
+_VALUES = (0, 1, -1, 255)
+# Spreadsheets write these in the language of their menus.
+_TRUE = "true wahr vrai verdadero verdadeiro vero waar sant sand sann tosi prawda pravda igaz doğru истина"
+_FALSE = "false falsch faux falso onwaar falskt falsk usann epätosi fałsz nepravda hamis yanlış yanliş ложь"
+_TRUTH = dict.fromkeys(_TRUE.split(), 1.0) | dict.fromkeys(_FALSE.split(), 0.0)
 
 
 class _Row(NamedTuple):
@@ -24,64 +35,127 @@ class _Row(NamedTuple):
     cells: list[str]
 
 
-def parse_mask(data: bytes) -> NDArray[np.int8]:
-    """The table's values, each 0, 1 or −1, without its title, header row and index column."""
-    if len(data) > TEXT_LIMIT:
-        raise ValueError(f"a text file holds one mask, and may have at most {TEXT_LIMIT >> 20} MiB")
-    text = data.decode(json.detect_encoding(data), errors="replace")
+def read_text(data: Content, source: Source) -> Found:
+    text = data[:TEXT_LIMIT].decode(json.detect_encoding(data), errors="replace")
     if "\0" in text:
-        raise ValueError("this is not a .npy, .npz, .mat (-v6 or -v7), PNG or text file")
-    rows, delimiter = _split(text)
+        raise Unusable(
+            "this is not a .npy, .npz, .mat (-v6 or later), HDF5, .xlsx, zip, PNG, TIFF, BMP, GIF or text file"
+        )
+    if len(data) > TEXT_LIMIT:
+        raise OverLimit(f"a text file holds one mask, and may have at most {TEXT_LIMIT >> 20} MiB")
+    source.allowance.spend(len(data))
+    yield read_table(*_split(text), source)
+
+
+def read_table(table: list[list[str]], delimiter: str, source: Source) -> Masks:
+    """The table's values, without its title, header row and index column. An empty line has no cells."""
+    written = [_Row(line, cells) for line, cells in enumerate(table, 1) if cells]
+    filled = _fill_blanks(written)
+    mask, body = _mask(_trimmed(filled or written), delimiter)
+    masks = masks_in(mask, FIRST, source)
+    beside = [row.cells for row in written if body[0].line <= row.line <= body[-1].line]
+    if filled:
+        source.note(f"read blank cells as 0, in a mask of {sized(mask.shape)}")
+    elif len(beside) > len(body) or len(beside[0]) > len(body[0].cells):
+        source.note(f"left out empty rows or columns, for a mask of {sized(mask.shape)}")
+    return masks
+
+
+def _mask(rows: list[_Row], delimiter: str) -> tuple[NDArray[np.int16], list[_Row]]:
+    """The mask, and the rows that hold it."""
     if not rows:
-        raise ValueError("the file is empty")
+        raise Unusable("the table is empty")
     width = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
     opening = rows[: _MOST_HEADINGS + 1]
     start = next((index for index, row in enumerate(opening) if not _is_heading(row.cells, width)), None)
     if start is None:
         last = opening[-1]
-        raise ValueError(f"no row up to line {last.line} ({_show(last)}) holds 0/1, ±1 or true/false")
+        raise Unusable(f"no row up to line {last.line} ({_show(last)}) holds {ALLOWED_VALUES}")
     header, body = (rows[start - 1].cells if start else []), rows[start:]
     for row in body:
         if len(row.cells) != width:
-            raise ValueError(
+            raise Unusable(
                 f"the rows are ragged: line {row.line} has {len(row.cells)} cells ({_show(row)}), "
                 f"where others have {width}"
             )
     if len(header) > width and (delimiter != " " or _counts_up(header)):
-        raise ValueError(f"line {rows[start - 1].line} heads {len(header)} columns, but the rows fill {width}")
+        raise Unusable(f"line {rows[start - 1].line} heads {len(header)} columns, but the rows fill {width}")
     _refuse_several_masks(body)
     if not header and delimiter == ",":
         _refuse_decimal_column(body)
-    return _values(*_drop_labels(header, body))
+    body, skip = _drop_labels(header, body)
+    return _values(body, skip), body
 
 
-def _split(text: str) -> tuple[list[_Row], str]:
-    """The rows that hold anything, without the empty columns to their left and right."""
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").rstrip().split("\n", LINE_LIMIT)
+def _split(text: str) -> tuple[list[list[str]], str]:
+    """The cells of each line, and the delimiter between them."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n \x1a").split("\n", LINE_LIMIT)
     if len(lines) > LINE_LIMIT:
-        raise ValueError(f"a text file holds one mask, and may have at most {LINE_LIMIT:,} lines")
+        raise Unusable(f"a text file holds one mask, and may have at most {LINE_LIMIT:,} lines")
     if max(map(len, lines)) > LINE_LENGTH_LIMIT:
-        raise ValueError(f"a line may have at most {LINE_LENGTH_LIMIT:,} characters")
+        raise Unusable(f"a line may have at most {LINE_LENGTH_LIMIT:,} characters")
     lines = ["" if re.match(r"\s*[#%]+(\s|$)", line) else line for line in lines]
     votes = Counter(_delimiter(line[:200]) for line in [line for line in lines if line.strip()][:-10:-1])
     delimiter = votes.most_common(1)[0][0] if votes else ","
-    rows = []
-    for number, line in enumerate(lines, 1):
-        if delimiter == " ":
-            cells = line.replace('"', "").split()
-        elif '"' in line:
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        else:
-            cells = line.split(delimiter)
-        while cells and not cells[-1].strip():
-            cells.pop()
-        if cells:
-            rows.append(_Row(number, cells))
+    return [_cells(line, delimiter) for line in lines], delimiter
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    if delimiter == " ":
+        return line.replace('"', "").split()
+    if '"' in line:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    return line.split(delimiter) if line.strip(" ") else []
+
+
+def _fill_blanks(rows: list[_Row]) -> list[_Row] | None:
+    """If the table marks its visible antennas and leaves the others blank: the same, with those filled in."""
+    width = max((len(row.cells) for row in rows), default=0)
+    start = 0
+    for place, (_, cells) in enumerate(rows[:_MOST_HEADINGS], 1):
+        if _is_heading(cells, width):
+            start = place
+        elif any(map(str.strip, cells)):
+            break
+    body = rows[start:]
+    labels = [row.cells[0] for row in body]
+    skip = int(_counts_up(labels) or all(map(_is_word, labels)))
+    if any(_number(cell) not in (1, 255) for row in body for cell in set(row.cells[skip:]) if cell.strip()):
+        return None
+    if len(body) * width > TEXT_LIMIT:
+        raise OverLimit(f"a table may have at most {TEXT_LIMIT:,} cells")
+    padded = [row.cells + [""] * (width - len(row.cells)) for row in body]
+    marked = np.array([[bool(cell.strip()) for cell in cells[skip:]] for cells in padded], bool, ndmin=2)
+    if marked[marked.any(axis=1)][:, marked.any(axis=0)].all():
+        return None
+    has_header = start > 0 and all(cell.strip() for cell in rows[start - 1].cells[skip:])
+    rows_are_clear = skip or marked[[0, -1]].any(axis=1).all()
+    columns_are_clear = has_header or marked[:, [0, -1]].any(axis=0).all()
+    if not (rows_are_clear and columns_are_clear):
+        raise Unusable(
+            "blank cells seem to stand for 0, but a wholly blank row or column at the edge could be part of the "
+            "mask or a margin. Fill the mask's blank cells with 0"
+        )
+    return rows[:start] + [
+        _Row(row.line, [cell.strip() or "false" for cell in cells]) for row, cells in zip(body, padded, strict=True)
+    ]
+
+
+def _trimmed(written: list[_Row]) -> list[_Row]:
+    """The rows that hold anything, without the empty columns to their left and right."""
+    ends = [next((n for n in range(len(cells), 0, -1) if cells[n - 1].strip()), 0) for _, cells in written]
+    # A row of values that stops short of the others has empty cells, and is not ragged.
+    common = max(mode(ends or [0]), 1)
+    rows = [
+        _Row(line, cells[: max(end, common) if _is_value(cells[end - 1]) and _is_value(cells[0]) else end])
+        for (line, cells), end in zip(written, ends, strict=True)
+        if end
+    ]
     tables = [row.cells for row in rows if _is_value(row.cells[-1])]
     margin = min((next(n for n, cell in enumerate(cells) if cell.strip()) for cells in tables), default=0)
     if margin:
         rows = [_Row(line, cells[margin:]) for line, cells in rows if cells[margin:]]
-    return rows, delimiter
+    return rows
 
 
 def _delimiter(line: str) -> str:
@@ -95,8 +169,8 @@ def _delimiter(line: str) -> str:
 
 def _number(cell: str) -> float | None:
     word = cell.strip().strip("'").lower()
-    if word in ("true", "false"):
-        return float(word == "true")
+    if word in _TRUTH:
+        return _TRUTH[word]
     try:
         return float(word.replace(",", ".").replace("−", "-"))
     except ValueError:
@@ -104,7 +178,7 @@ def _number(cell: str) -> float | None:
 
 
 def _is_value(cell: str) -> bool:
-    return _number(cell) in (0, 1, -1)
+    return _number(cell) in _VALUES
 
 
 def _is_word(cell: str) -> bool:
@@ -143,7 +217,7 @@ def _drop_labels(header: list[str], body: list[_Row]) -> tuple[list[_Row], int]:
         return body, 1
     if blank_corner or (numbered and len(header) < len(top)):
         if len(top) == 1 or (all(map(_is_value, left)) and not _could_be_labels(left)):
-            raise ValueError("the first column has no heading, as if an index, but does not number the rows")
+            raise Unusable("the first column has no heading, as if an index, but does not number the rows")
         return body, 1
     if numbered:
         return body, 0
@@ -155,7 +229,7 @@ def _drop_labels(header: list[str], body: list[_Row]) -> tuple[list[_Row], int]:
         others = table[1:] if header_like else [cells[1:] for cells in table]
         if (header_like and index_like) or {cell.strip() for cell in chain(*others)} <= {"0", "1"}:
             kind, cells = ("row", top) if header_like else ("column", left)
-            raise ValueError(
+            raise Unusable(
                 f"the first {kind} ({', '.join(cells)}) could be part of the mask, or labels such as pandas "
                 f"writes. {_UNAMBIGUOUS}"
             )
@@ -170,7 +244,7 @@ def _refuse_several_masks(body: list[_Row]) -> None:
     gaps = [place for place, (row, after) in enumerate(pairwise(body), 1) if after.line > row.line + 1]
     heights = {end - start for start, end in pairwise([0, *gaps, len(body)])}
     if gaps and len(heights) == 1 and heights != {1}:
-        raise ValueError(
+        raise Unusable(
             f"empty rows, as at line {body[gaps[0] - 1].line + 1}, cut the table into {len(gaps) + 1} equal "
             "blocks. Save one mask per file, or remove the empty rows if it is one mask"
         )
@@ -178,15 +252,15 @@ def _refuse_several_masks(body: list[_Row]) -> None:
 
 def _refuse_decimal_column(body: list[_Row]) -> None:
     if all(len(row.cells) == 2 and re.fullmatch(r"0+([eE][-+]0+)?\s*", row.cells[1]) for row in body):
-        raise ValueError(
+        raise Unusable(
             f"line {body[0].line} ({','.join(body[0].cells)}) and the rest could be two columns, or one "
             f"with decimal commas. {_UNAMBIGUOUS}"
         )
 
 
-def _values(body: list[_Row], skip: int) -> NDArray[np.int8]:
+def _values(body: list[_Row], skip: int) -> NDArray[np.int16]:
     known: dict[str, int] = {}
-    mask = np.empty((len(body), len(body[0].cells) - skip), np.int8)
+    mask = np.empty((len(body), len(body[0].cells) - skip), np.int16)
     for target, (line, cells) in zip(mask, body, strict=True):
         values = cells[skip:]
         if not known.keys() >= set(values):
@@ -194,11 +268,11 @@ def _values(body: list[_Row], skip: int) -> NDArray[np.int8]:
                 if cell in known:
                     continue
                 value = _number(cell)
-                if value not in (0, 1, -1):
+                if value not in _VALUES:
                     found = f"holds {cell.strip()[:20]!r}" if cell.strip() else "is empty"
-                    raise ValueError(f"line {line}, column {column} {found}; use 0/1, ±1 or true/false")
+                    raise Unusable(f"line {line}, column {column} {found}; use {ALLOWED_VALUES}")
                 known[cell] = int(value)
-        target[:] = np.fromiter(map(known.__getitem__, values), np.int8, len(values))
+        target[:] = np.fromiter(map(known.__getitem__, values), np.int16, len(values))
     return mask
 
 

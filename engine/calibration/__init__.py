@@ -1,0 +1,1 @@
+"""Learning the prior from measured masks."""
