@@ -33,13 +33,19 @@ class Feed:
 
     def follow(self, values: Mapping[str, Any], request: int, shared: bool) -> bool:
         """Start a new run if the stream's settings have changed, and say whether they have."""
-        inputs = tuple(values[key] for key in needs(self._stream))
-        if inputs == self._inputs:
+        if self._inputs_of(values) == self._inputs:
             return False
-        cache_key = (self._stream, inputs) if shared else None
-        self._inputs, self._request, self._run = inputs, request, Run(self._stream, values, cache_key)
+        self.take_over(values, request, shared)
         self.more(request)
         return True
+
+    def take_over(
+        self, values: Mapping[str, Any], request: int, shared: bool, steps: int = 0, done: bool = False
+    ) -> None:
+        """Stand ready to go on with a run of which the page holds this many steps."""
+        self._inputs, self._request = self._inputs_of(values), request
+        cache_key = (self._stream, self._inputs) if shared else None
+        self._run = None if done else Run(self._stream, values, cache_key, steps)
 
     def more(self, request: int) -> None:
         if request == self._request and self._run and self._run not in self._answering:
@@ -47,6 +53,9 @@ class Feed:
 
     def close(self) -> None:
         self._run = self._inputs = None
+
+    def _inputs_of(self, values: Mapping[str, Any]) -> tuple[Any, ...]:
+        return tuple(values[key] for key in needs(self._stream))
 
     async def _answer(self, run: Run) -> None:
         try:

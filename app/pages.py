@@ -60,6 +60,8 @@ def lesson_page(lesson: Lesson, query: tuple[tuple[str, str], ...]) -> Content:
         "embed": link.embed,
         "parts": link.parts,
         "frame": link.frame,
+        "reported": lesson.reported,
+        "secret": [],
     }
     return _render(
         "home.html" if lesson is HOME else "lesson.html",

@@ -27,6 +27,7 @@ class Batch:
     updates: str
     arrays: bytes
     done: bool
+    steps: int  # How far the run has come.
     problem: str = ""
 
 
@@ -36,10 +37,12 @@ _finished_lock = threading.Lock()
 
 
 class Run:
-    def __init__(self, stream: Stream, values: Mapping[str, Any], cache_key: Hashable | None) -> None:
+    def __init__(self, stream: Stream, values: Mapping[str, Any], cache_key: Hashable | None, shown: int = 0) -> None:
+        """A page that has reconnected holds the first `shown` steps already. They are computed, but not sent."""
         self.seconds = 0.0
+        self._count, self._shown = 0, shown
         self._steps: Steps = call(stream, values)
-        self._cache_key = cache_key
+        self._cache_key = None if shown else cache_key
         self._history: list[Update] = []
 
     def recall(self) -> Batch | None:
@@ -55,18 +58,19 @@ class Run:
             try:
                 done = self._gather(updates, deadline=start + MESSAGE_SECONDS)
             except Refusal as refusal:  # What came before it still counts.
-                return pack(updates, done=True, problem=str(refusal))
+                return pack(updates, True, self._count, str(refusal))
             self.seconds += time.perf_counter() - start
             self._remember(updates, done)
-            return pack(updates, done)
+            return pack(updates, done, self._count)
         except Exception as failure:
-            return pack([], done=True, problem=explain(failure))
+            return pack([], True, self._count, explain(failure))
 
     def _gather(self, updates: list[Update], deadline: float) -> bool:
         for step in self._steps:
             if not all(isinstance(update, Update) for update in step):
                 raise TypeError("A stream must yield a flat list of updates. Is the * before numbers(...) missing?")
-            updates += step
+            self._count += 1
+            updates += step if self._count > self._shown else []
             if time.perf_counter() > deadline or _size(updates) > (MESSAGE_BYTES if self.seconds else FIRST_BYTES):
                 return False
         return True
@@ -78,12 +82,12 @@ class Run:
         if _size(self._history) > LARGEST_CACHED_RUN:
             self._cache_key, self._history = None, []
         elif done:
-            whole = pack(self._history, done=True)
+            whole = pack(self._history, True, self._count)
             with _finished_lock:
                 _finished[self._cache_key] = whole
 
 
-def pack(updates: list[Update], done: bool, problem: str = "") -> Batch:
+def pack(updates: list[Update], done: bool, steps: int, problem: str = "") -> Batch:
     arrays = bytearray()
 
     def refer_to(array: np.ndarray | np.generic) -> Any:
@@ -95,7 +99,7 @@ def pack(updates: list[Update], done: bool, problem: str = "") -> Batch:
         return reference
 
     entries = [{"target": each.target, "appends": each.appends, **each.content} for each in _latest(updates)]
-    return Batch(json.dumps(entries, default=refer_to, allow_nan=False), bytes(arrays), done, problem)
+    return Batch(json.dumps(entries, default=refer_to, allow_nan=False), bytes(arrays), done, steps, problem)
 
 
 def _latest(updates: list[Update]) -> list[Update]:

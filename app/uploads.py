@@ -28,9 +28,14 @@ class Transfer:
             raise Refusal(f"That is {len(self._files):,} files; the limit is {MOST_FILES:,} at once.")
         if self.size > limit:
             raise Refusal(f"The files hold {self.size / 2**20:,.0f} MiB; the limit is {limit / 2**20:,.0f} MiB.")
-        if self.size + sum(other.size for other in self._under_way) > SERVER_LIMIT:
-            raise Refusal("The server is busy with other uploads. Please try again in a minute.")
         self._under_way.add(self)
+
+    def add(self, offset: int, piece: bytes) -> None:
+        if offset != len(self.received) or offset + len(piece) > self.size:
+            raise Refusal("The files did not arrive in order. Please choose them again.")
+        if len(piece) + sum(len(each.received) for each in self._under_way) > SERVER_LIMIT:
+            raise Refusal("The server is busy with other uploads. Please try again in a minute.")
+        self.received += piece
 
     def take_files(self) -> list[tuple[str, bytes]]:
         contents, start = [], 0
@@ -72,9 +77,7 @@ class Receiver:
                 self._transfer = None
                 self._transfer = Transfer(number, files, self._upload.limit)
             case {"piece": bytes(piece), "offset": offset}, Transfer() as transfer if transfer.number == number:
-                if offset != len(transfer.received) or offset + len(piece) > transfer.size:
-                    raise Refusal("The files did not arrive in order. Please choose them again.")
-                transfer.received += piece
+                transfer.add(offset, piece)
             case _:
                 return None
         return self._transfer

@@ -38,7 +38,8 @@ def check(lesson: Lesson, given: Mapping[str, Any]) -> tuple[dict[str, Any], lis
             setattr(settings, key, _parse(parameter, str(raw).strip()))
             good[key] = getattr(settings, key)
         except ValueError:
-            problems.append(f"{key} = {quoted(raw)} was not used: {parameter.label} must be {_allowed(parameter)}.")
+            name = "it" if isinstance(parameter, Coded) else parameter.label  # Their labels are instructions.
+            problems.append(f"{key} = {quoted(raw)} was not used: {name} must be {_allowed(parameter)}.")
     return good, problems
 
 

@@ -32,6 +32,8 @@ class Visit:
         match message:
             case {"kind": "set", "request": int(request), "values": dict(given)} if len(given) <= MOST_KEYS:
                 self._set(request, given)
+            case {"kind": "resume", "values": dict(given), "runs": dict(runs)} if len(given) <= MOST_KEYS:
+                self._resume(given, runs)
             case {"kind": "more", "request": int(request), "stream": str(name)} if name in self._feeds:
                 self._feeds[name].more(request)
             case {"kind": "upload", "key": str(key), "number": int(number)} if key in self._receivers:
@@ -46,6 +48,14 @@ class Visit:
             receiver.close()
         self._values.clear()
 
+    def _resume(self, given: Mapping[str, Any], runs: Mapping[str, Any]) -> None:
+        """After a cut, the page keeps its results, and each run goes on from where the page has it."""
+        state = self._lesson.state(check(self._lesson, given)[0])
+        for name, feed in self._feeds.items():
+            match runs.get(name):
+                case {"request": int(request), "steps": int(steps), "done": bool(done)}:
+                    feed.take_over(state, request, True, steps, done)
+
     def _set(self, request: int, given: Mapping[str, Any]) -> None:
         good, problems = check(self._lesson, given)
         answer = {"kind": "state", "request": request, "values": {}, "restarted": {}}
@@ -56,7 +66,7 @@ class Visit:
             shared = not any(state[key] for key in self._receivers)
             restarted = [feed for feed in self._feeds.values() if feed.follow(state, request, shared)]
             speeds = {feed.name: "study" if feed.is_study else "quick" for feed in restarted}
-            answer |= {"values": good, "restarted": speeds}
+            answer |= {"values": good, "restarted": speeds, "usesFiles": not shared}
             self._values |= good
         except Exception as failure:
             problems.append(explain(failure))

@@ -50,6 +50,7 @@ class Lesson:
     unused: Callable[..., Collection[str]] = lambda: ()  # Controls with no effect in this state.
     files: Mapping[str, Callable[..., bytes]] = field(default_factory=dict)  # Downloads, by file name.
     derived: Sequence[Callable[..., Any]] = ()  # Each adds a setting, under its own name, made from the params.
+    reported: Sequence[str] = ()  # Live numbers that go into the picture and the CSV, beside the settings.
     warm_with: Sequence[Mapping[str, Any]] = ()  # Settings that reach kernels which no default or menu does.
 
     @property

@@ -17,7 +17,7 @@ LONGEST_SIDE = 64
 class Painting(Coded):
     kind = "painting"
     pattern = r"\A([1-9][0-9]?x[1-9][0-9]?\.[A-Za-z0-9_-]{2,683})?\Z"
-    allowed = "the code of a painting, copied whole"
+    allowed = "the code of a painting, copied whole. The link may have been cut off"
 
     def _validate(self, code: str) -> None:
         super()._validate(code)

@@ -78,10 +78,26 @@ async def test_only_the_streams_that_need_a_value_run_again(url):
 
 
 @with_server
+async def test_a_finished_run_is_not_computed_again(url):
+    batches = []
+    for _ in range(2):
+        student = await opened(url, "free-energy")
+        await student.set(realisations=10, seed=4243)
+        student.batches = 0
+        await student.finish()
+        batches.append(student.batches)
+    assert batches[0] > 1 >= batches[1]
+
+
+@with_server
 async def test_an_upload_stays_in_its_own_session(url):
     owner, other = await opened(url, "calibration"), await opened(url, "calibration")
     await asyncio.gather(owner.finish(), other.finish())
+    before = len(runs._finished)
+    await other.set(seed=4242)
+    await other.finish()
     cached = len(runs._finished)
+    assert cached == before + 2  # The fit and the tracker of a simulation are shared.
     content = engine.write_masks(engine.draw_masks(engine.IsingPrior(0.2, 0), (64, 64), 200, 1), "npz")
     assert await upload(owner, "mine.npz", content) == {"kind": "upload", "number": 1, "done": True}
     await owner.set()

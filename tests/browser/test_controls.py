@@ -34,6 +34,15 @@ def change(page, key, parameter):
             slider.press("ArrowLeft" if key == "rounds" else "ArrowRight")
 
 
+def everything_shown(page):
+    """The pixels of each picture, every row of each chart's table, and the live numbers."""
+    page.evaluate("document.querySelectorAll('details.table').forEach((table) => (table.open = true))")
+    page.settle()
+    texts = page.locator("details.table td, [data-number]").all_text_contents()
+    assert texts and "…" not in texts
+    return page.drawing(".picture .canvas"), texts
+
+
 @pytest.mark.parametrize("slug", LESSONS)
 def test_each_control_changes_what_is_drawn_and_survives_a_reload(visit, slug):
     page = visit(("" if slug == "home" else slug) + QUICK.get(slug, ""), viewport={"width": 1300, "height": 7000})
@@ -45,12 +54,12 @@ def test_each_control_changes_what_is_drawn_and_survives_a_reload(visit, slug):
         change(page, key, LESSONS[slug].parameters[key])
         page.settle(studies=True)
         assert page.drawing() != before, key
-    drawn, address = page.drawing(".picture .canvas"), page.query()
+    drawn, address = everything_shown(page), page.query()
     assert set(address) == set(keys)
     page.open(page.evaluate("location.href"))
     page.wait_for_selector("figure:not(.drawn)", state="detached")
     page.settle(studies=True)
-    assert page.drawing(".picture .canvas") == drawn and page.query() == address
+    assert everything_shown(page) == drawn and page.query() == address
     for key in keys:
         for field in page.locator(f"[data-key={key}] :is(select, [type=text])").all():
             assert field.input_value() == address[key]
@@ -159,16 +168,6 @@ def test_a_cell_is_read_and_picked_by_pointer_and_by_keyboard(visit):
     assert page.query()["antenna"] == "11,21" and page.number("row") == "11"
 
 
-def swipe(page, points):
-    touch = page.context.new_cdp_session(page.page)
-    for index, (x, y) in enumerate(points):
-        touch.send(
-            "Input.dispatchTouchEvent",
-            {"type": "touchMove" if index else "touchStart", "touchPoints": [{"x": x, "y": y}]},
-        )
-    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-
-
 @pytest.mark.parametrize("tool", ["mouse", "touch", "keyboard"])
 def test_a_painting_is_drawn_and_goes_into_the_link(visit, tool):
     page = visit("cleaning?region=painted", viewport=PHONE, has_touch=True)
@@ -183,7 +182,7 @@ def test_a_painting_is_drawn_and_goes_into_the_link(visit, tool):
         page.mouse.move(*stroke[-1])
         page.mouse.up()
     elif tool == "touch":
-        swipe(page, stroke)
+        page.swipe(stroke, rest=400)
     else:
         for _ in range(10):
             plot.press("Shift+ArrowUp")
@@ -203,18 +202,5 @@ def test_wheel_and_swipe_over_a_plot_scroll_the_page(visit, slug):
     page.mouse.move(x, y)
     page.mouse.wheel(0, 20)
     page.wait_for_function("scrollY >= 20")
-    swipe(page, [(x, y - 30 - step) for step in range(0, 100, 10)])
+    page.swipe([(x, y - 30 - step) for step in range(0, 100, 10)])
     page.wait_for_function("scrollY > 60")
-
-
-def test_a_long_run_stops_and_resumes(visit):
-    page = visit("information-rate?realisations=2000&seed=77")
-    done = "document.querySelector('progress').value"
-    page.wait_for_function(f"{done} > 0")
-    page.get_by_role("button", name="Stop").click()
-    page.wait_for_timeout(1500)
-    stopped_at = page.evaluate(done)
-    page.wait_for_timeout(1000)
-    assert page.evaluate(done) == stopped_at < 1
-    page.get_by_role("button", name="Resume").click()
-    page.wait_for_function(f"{done} > {stopped_at}")

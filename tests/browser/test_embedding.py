@@ -1,49 +1,15 @@
 """Lessons framed by a course site on another origin."""
 
-import html
 import re
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-BLOCK_STORAGE = """const stores = [[window, "localStorage"], [window, "sessionStorage"], [document, "cookie"]];
-for (const [owner, name] of stores) {
-  const refuse = () => { throw new DOMException("blocked", "SecurityError"); };
-  Object.defineProperty(owner, name, { get: refuse, set: refuse });
-}"""
-LISTENER = """<script>
-  messages = [];
-  addEventListener("message", ({ data, source }) => {
-    messages.push(data);
-    const frame = [...document.querySelectorAll("iframe")].find((each) => each.contentWindow === source);
-    if (HOST === "canvas" && data.subject === "lti.frameResize") frame.height = data.height;
-    if (HOST === "h5p" && data.context === "h5p" && data.action === "resize") frame.height = data.scrollHeight;
-  });
-</script>"""
-
-
-@pytest.fixture
-def course_page(tmp_path, visit):
-    site = ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
-    threading.Thread(target=site.serve_forever, daemon=True).start()
-
-    def publish(body, host=""):
-        (tmp_path / "index.html").write_text(f"<!doctype html>{LISTENER.replace('HOST', repr(host))}{body}")
-        return visit(f"http://course.test:{site.server_port}/", wait=False, script=BLOCK_STORAGE)
-
-    yield publish
-    site.shutdown()
-
-
-def frame(server, path):
-    return f'<iframe src="{server.url}{html.escape(path)}" width="100%" height="300" style="border: 0"></iframe>'
+from tests.support.hosts import frame
 
 
 def test_several_frames_work_with_cookies_and_storage_blocked(server, course_page):
     paths = ["prior?embed=1&hide=J,seed&J=0.9", "llr?embed=1&parts=demo,questions", "critical?embed=1&parts=questions"]
-    page = course_page("".join(frame(server, path) for path in paths), host="canvas")
+    page = course_page("".join(frame(server.url + path) for path in paths), host="canvas")
     prior, llr, critical = (page.frame_locator("iframe").nth(index) for index in range(3))
 
     prior.locator(".picture.drawn").first.wait_for()
@@ -72,7 +38,7 @@ def test_several_frames_work_with_cookies_and_storage_blocked(server, course_pag
 @pytest.mark.parametrize("host", ["canvas", "h5p", "script"])
 def test_the_frame_grows_and_shrinks_with_its_content(server, course_page, host):
     page = course_page(
-        frame(server, "llr?embed=1") + f'<script src="{server.url}embed.js"></script>' * (host == "script"), host
+        frame(server.url + "llr?embed=1") + f'<script src="{server.url}embed.js"></script>' * (host == "script"), host
     )
     lesson, height = page.frame_locator("iframe"), "document.querySelector('iframe').clientHeight"
     lesson.locator("[data-number=chance]", has_text="0.963").wait_for()
@@ -91,6 +57,7 @@ def test_the_builder_makes_a_plain_iframe_of_the_previews_state(visit, course_pa
     page.wait_for_function("document.querySelector('#embed-code').value.includes('T=0.5')")
     page.locator("[data-lesson=llr]").get_by_label("Energy T").check()
     page.get_by_label("Questions").check()
+    page.wait_for_function("document.querySelector('#embed-code').value.includes('demo,questions')")
     code = page.input_value("#embed-code")
     assert re.fullmatch(r"<iframe [^<>]+></iframe>", code)
     lesson = course_page(code).frame_locator("iframe")

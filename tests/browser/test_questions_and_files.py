@@ -1,4 +1,3 @@
-import csv
 import io
 import json
 
@@ -7,6 +6,7 @@ import pytest
 from PIL import Image
 
 import engine
+from tests.support.pages import table
 
 # What release 0.1.0 left in browsers and in course pages. These literals never change.
 SAVED_PROGRESS = {
@@ -17,10 +17,6 @@ SAVED_LINK = (
     "cleaning?snr_db=3&J=0.6&h=0&sweeps=8&fraction=0.3&n1=2&n2=4"
     "&region=painted&painting=2x2.kA&method=bp&antenna=1,2&seed=1"
 )
-
-
-def table(content):
-    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
 
 
 def test_each_answer_gets_its_own_feedback_and_can_be_handed_in(visit):

@@ -1,10 +1,15 @@
 """A lesson in Chromium, seen and handled as a student would."""
 
+import csv
+import io
+import time
 from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
 
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 375, "height": 740}
+
+CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}
 
 # The pixels of every plot, which Bokeh keeps in shadow roots.
 CANVASES = """(selector) => {
@@ -27,6 +32,10 @@ CELL_COLOURS = f"""([name, rows, columns]) => {{
 PAINTED = """async () => {
   for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
 }"""
+
+
+def table(content):
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
 
 
 class LessonPage:
@@ -71,6 +80,25 @@ class LessonPage:
         box.fill(text)
         box.press("Enter")
         self.settle()
+
+    def swipe(self, points, rest=0):
+        """One finger, which rests for some milliseconds before it moves."""
+        touch = self.context.new_cdp_session(self.page)
+        start = time.time()
+        for index, (x, y) in enumerate(points):
+            kind, seconds = ("touchMove", rest / 1000 + index / 60) if index else ("touchStart", 0)
+            event = {"type": kind, "touchPoints": [{"x": x, "y": y}], "timestamp": start + seconds}
+            touch.send("Input.dispatchTouchEvent", event)
+        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": [], "timestamp": start + seconds})
+
+    def clipboard(self, button):
+        self.page.evaluate("navigator.clipboard.writeText('')")
+        self.page.get_by_role("button", name=button).dispatch_event("click")  # As on iOS, the focus stays put.
+        for _ in range(600):
+            if text := self.page.evaluate("navigator.clipboard.readText()"):
+                return text
+            self.page.wait_for_timeout(50)
+        raise AssertionError(f"{button} copied nothing")
 
     def drawing(self, selector=".canvas"):
         return self.page.evaluate(DRAWING, selector)

@@ -5,6 +5,10 @@ const PING_AFTER = 10_000;
 const WARN_AFTER = 3_000;
 const GIVE_UP_AFTER = 15_000;
 const LOST = "The connection to the server is lost. Reconnecting…";
+const UNREACHABLE = "The server cannot be reached. Trying again…";
+const BLOCKED =
+  "The server answers, but this network or a proxy blocks its WebSocket, which the live figures need. Try another network, or tell whoever runs the tutor.";
+const SANDBOXED = "The live figures cannot run in this frame. Its sandbox attribute must include allow-same-origin.";
 
 const next = (target, type) => new Promise((resolve) => target.addEventListener(type, resolve, { once: true }));
 
@@ -33,13 +37,23 @@ export class Connection {
     this.#wire?.send_msg(message);
   }
 
+  get trouble() {
+    return this.#banner.textContent;
+  }
+
   async keepOpen() {
-    for (let failures = 0; ; failures++) {
+    if (origin === "null") return this.#say(SANDBOXED);
+    let wasOpen = false;
+    for (let failures = 0, unopened = 0; ; failures++) {
       try {
-        await this.#holdSession(await fetchToken(), () => (failures = 0));
-        this.#say(LOST);
+        const token = await fetchToken();
+        unopened++;
+        await this.#holdSession(token, () => ([failures, unopened, wasOpen] = [0, 0, true])).catch(() => {});
+        if (unopened > 1) this.#say(BLOCKED);
+        else if (wasOpen) this.#say(LOST);
       } catch (error) {
-        this.#say(error instanceof Refusal ? error.message : LOST);
+        unopened = 0;
+        this.#say(error instanceof Refusal ? error.message : wasOpen ? LOST : UNREACHABLE);
       }
       // The random part keeps a whole class from returning in the same instant.
       await pause(Math.min(250 * 2 ** failures, 3000) * (0.5 + Math.random()));
@@ -98,5 +112,6 @@ export class Connection {
   #say(text) {
     if (this.#banner.textContent !== text) this.#banner.textContent = text;
     this.#banner.hidden = !text;
+    document.body.dataset.offline = Boolean(text);
   }
 }

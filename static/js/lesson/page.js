@@ -1,7 +1,8 @@
 // Assembles a live page from its parts. docs/architecture.md has the map.
+import { Address, remembered } from "./address.js";
 import { Chart } from "./chart.js";
 import { Connection } from "./connection.js";
-import { markUnused, startControls } from "./controls.js";
+import { startControls } from "./controls.js";
 import { LiveNumber } from "./numbers.js";
 import { Picture } from "./picture.js";
 import { Player } from "./player.js";
@@ -18,13 +19,13 @@ import { Upload } from "./upload.js";
 
 const all = (selector) => [...document.querySelectorAll(selector)];
 const setup = JSON.parse(document.querySelector("#setup").textContent);
-const settings = new Settings(setup);
+const settings = new Settings(setup, remembered.values);
 Bokeh.set_log_level("warn");
 
 const connection = new Connection({
   onOpen() {
     connection.send({ kind: "open", lesson: setup.lesson });
-    if (!upload?.resend()) requests.open();
+    if (!upload?.resend()) requests.open({ resume: true });
   },
   onClose: () => requests.close(),
   onMessage(message) {
@@ -33,7 +34,6 @@ const connection = new Connection({
     if (message.kind === "upload") upload.receive(message);
   },
 });
-connection.keepOpen();
 
 const redraw = () => player.redraw();
 const plots = fetchPlots(setup.lesson);
@@ -42,7 +42,9 @@ const pictures = all("figure.picture").map(view(Picture));
 const charts = all("figure:not(.picture)").map(view(Chart));
 const names = new Set(all("[data-number], [data-query]").map(({ dataset }) => dataset.number ?? dataset.query));
 const numbers = new Map([...names].map((name) => [`number:${name}`, new LiveNumber(name)]));
-const player = new Player(document.querySelector(".player"), [...pictures, ...charts, ...numbers.values()]);
+const openingFrame = "frame" in remembered ? remembered.frame : setup.frame;
+const player = new Player(document.querySelector(".player"), [...pictures, ...charts, ...numbers.values()], openingFrame);
+const address = new Address(setup, settings, player);
 
 const targets = new Map([
   ...[...pictures, ...charts].flatMap((each) => Object.entries(each.targets)),
@@ -52,16 +54,18 @@ const targets = new Map([
 ]);
 const streams = new Streams({ connection, targets, onUpdate: redraw });
 const requests = new Requests({ settings, connection, streams, player, onState });
-const [upload] = all(".control.upload").map((control) => new Upload(control, connection, () => requests.open()));
+const [upload] = all(".control.upload").map((control) => new Upload(control, { connection, address, onRead: () => requests.open() }));
 
-function onState({ unused, code }) {
-  markUnused(unused);
+function onState({ code }) {
+  const { unused } = settings;
   for (const { figure, setup: { paints } } of pictures) figure.classList.toggle("paintable", Boolean(paints) && !unused.includes(paints));
-  for (const listing of all("#code")) listing.textContent = code;
+  for (const listing of all("#code")) listing.textContent = code ?? listing.textContent;
 }
 
 startControls(settings);
-startPresets(settings);
-startTools(setup, { settings, streams, pictures, charts });
+startPresets(settings, () => (player.pauseAt = setup.embed ? setup.frame : null));
+startTools(setup, { settings, address, connection, requests, streams, pictures, charts });
 startPrinting([...pictures, ...charts]);
 for (const picture of pictures) startPointing(picture, settings);
+await upload?.restore();
+connection.keepOpen();

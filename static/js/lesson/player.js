@@ -1,24 +1,26 @@
 // Plays the frames that have arrived, without the server, and redraws every view once per screen refresh.
 import { stillness } from "../common.js";
+import { onSlide } from "./sliding.js";
 
 const SECONDS_PER_RUN = 4;
 const SLOWEST = 1.5;
 const FASTEST = 30;
 
-export class Player {
+export class Player extends EventTarget {
   #timeline = { frames: 1, noun: "", names: [] };
   #position = 0; // In frames. Infinity stays on the last frame, however many there are.
   #isPlaying = false;
   #lastTick = null;
   #isScheduled = false;
 
-  constructor(element, views) {
-    this.element = element;
-    this.views = views;
+  // With `pauseAt`, the next replay shows that frame instead.
+  constructor(element, views, pauseAt) {
+    super();
+    Object.assign(this, { element, views, pauseAt });
     if (!element) return;
     this.slider = element.querySelector("[name=frame]");
     this.speed = element.querySelector("[name=speed]");
-    this.slider.addEventListener("input", () => this.#seek(this.slider.valueAsNumber));
+    onSlide(this.slider, () => this.#seek(this.slider.valueAsNumber));
     const on = (action, handler) => element.querySelector(`[data-action=${action}]`).addEventListener("click", handler);
     on("back", () => this.#seek(this.frame - 1));
     on("forward", () => this.#seek(this.frame + 1));
@@ -39,6 +41,11 @@ export class Player {
     return Math.max(0, Math.min(Math.floor(this.#position), this.arrived));
   }
 
+  // The frame that a link must hold, if the student has stopped short of the end.
+  get pausedAt() {
+    return this.element && !this.#isPlaying && Number.isFinite(this.#position) ? Math.floor(this.#position) : null;
+  }
+
   apply(timeline) {
     this.#timeline = timeline;
   }
@@ -47,9 +54,8 @@ export class Player {
 
   replay() {
     if (!this.element) return;
-    this.#position = Infinity;
-    if (stillness.matches) this.redraw();
-    else this.#play();
+    this.#moveTo(this.pauseAt ?? (stillness.matches ? Infinity : 0), this.pauseAt === null && !stillness.matches);
+    this.pauseAt = null;
   }
 
   redraw() {
@@ -59,16 +65,17 @@ export class Player {
   }
 
   #play() {
-    if (this.#position >= this.last) this.#position = 0;
-    this.#isPlaying = true;
-    this.#lastTick = null;
-    this.redraw();
+    this.#moveTo(this.#position >= this.last ? 0 : this.#position, true);
   }
 
   #seek(frame) {
-    this.#isPlaying = false;
-    this.#position = frame >= this.last ? Infinity : Math.max(frame, 0);
+    this.#moveTo(frame >= this.last ? Infinity : Math.max(frame, 0), false);
+  }
+
+  #moveTo(position, isPlaying) {
+    [this.#position, this.#isPlaying, this.#lastTick] = [position, isPlaying, null];
     this.redraw();
+    this.dispatchEvent(new Event("seek"));
   }
 
   #tick(time) {
@@ -91,8 +98,8 @@ export class Player {
   #showPosition(frame) {
     const { noun, names } = this.#timeline;
     const text = names[frame] ?? `${noun} ${frame} of ${this.last}`;
-    Object.assign(this.slider, { max: this.last, value: frame, ariaValueText: text });
+    Object.assign(this.slider, { max: this.last, value: frame }).setAttribute("aria-valuetext", text);
     this.element.querySelector(".position").textContent = text;
-    this.element.querySelector("[data-action=play]").ariaLabel = this.#isPlaying ? "Pause" : "Play";
+    this.element.querySelector("[data-action=play]").setAttribute("aria-label", this.#isPlaying ? "Pause" : "Play");
   }
 }

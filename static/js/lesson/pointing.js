@@ -2,6 +2,8 @@
 import { Brush } from "./brush.js";
 
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const SLOP = 5; // Pixels that a pointer may move and still be picking.
+const REST = 300; // Milliseconds that a finger must rest before it paints up or down; a quicker swipe scrolls.
 const within = (index, count) => Math.min(Math.max(Math.floor(index), 0), count - 1);
 
 function describe(picture, cell) {
@@ -19,6 +21,8 @@ export function startPointing(picture, settings) {
   const isPainting = () => figure.classList.contains("paintable");
   let cell = null;
   let brush = null;
+  let press = null; // A press on a painting, until it proves to be a click, a scroll or a stroke.
+  let hasPainted = false;
 
   const pointAt = (row, column) => {
     cell = picture.levels && { row: within(row, picture.shape[0]), column: within(column, picture.shape[1]) };
@@ -37,7 +41,18 @@ export function startPointing(picture, settings) {
     cell = brush = null;
     showReading();
   };
-  const paint = () => settings.change({ [setup.paints]: brush.strokeTo(cell) });
+  const paint = (start, options) => {
+    const continues = Boolean(brush);
+    brush ??= new Brush(picture, settings.latest[setup.paints], start, options);
+    settings.change({ [setup.paints]: brush.strokeTo(cell) }, { continues });
+  };
+  const startsStroke = ({ clientX, clientY, timeStamp, pointerType }) => {
+    const [across, down] = [clientX - press.event.clientX, clientY - press.event.clientY].map(Math.abs);
+    if (Math.max(across, down) < SLOP) return false;
+    if (pointerType === "mouse" || across > down || timeStamp - press.event.timeStamp > REST) return true;
+    press = null;
+    return false;
+  };
   const pick = () => setup.picks && settings.change({ [setup.picks]: `${cell.row + 1},${cell.column + 1}` });
 
   picture.addEventListener("draw", () => cell && pointAt(cell.row, cell.column));
@@ -45,17 +60,18 @@ export function startPointing(picture, settings) {
   box.addEventListener("pointerleave", ({ pointerType }) => pointerType === "mouse" && leave());
   box.addEventListener("pointerdown", (event) => {
     follow(event);
-    if (!cell || !isPainting() || event.button) return;
-    box.setPointerCapture(event.pointerId);
-    brush = new Brush(picture, settings.get(setup.paints), cell, { wide: true });
-    paint();
+    [brush, hasPainted] = [null, false];
+    press = cell && isPainting() && !event.button ? { event, cell } : null;
+    if (press) box.setPointerCapture(event.pointerId);
   });
   box.addEventListener("pointermove", (event) => {
     follow(event);
-    if (brush && event.buttons) paint();
+    hasPainted ||= Boolean(press) && startsStroke(event);
+    if (press && hasPainted) paint(press.cell, { wide: true });
   });
-  box.addEventListener("pointerup", () => (brush = null));
-  box.addEventListener("click", () => cell && !isPainting() && pick());
+  box.addEventListener("touchmove", (event) => press && hasPainted && event.preventDefault(), { passive: false });
+  for (const type of ["pointerup", "pointercancel"]) box.addEventListener(type, () => (press = brush = null));
+  box.addEventListener("click", () => cell && !hasPainted && pick());
 
   box.addEventListener("keydown", (event) => {
     const step = ARROWS[event.key];
@@ -64,9 +80,9 @@ export function startPointing(picture, settings) {
     if (!cell) pointAt(picture.shape[0] / 2, picture.shape[1] / 2);
     const paints = isPainting() && (!step || event.shiftKey);
     if (!paints || !step) brush = null;
-    if (paints) brush ??= new Brush(picture, settings.get(setup.paints), cell, { wide: Boolean(step) });
+    const start = cell;
     if (step) pointAt(cell.row + step[0], cell.column + step[1]);
-    if (paints) paint();
+    if (paints) paint(start, { wide: Boolean(step) });
     else if (!step) pick();
     if (!step) brush = null;
   });

@@ -1,4 +1,6 @@
 // The message box. Each source, such as the student's input or one stream, keeps its own messages in it.
+import { stickToScreen } from "../host.js";
+
 const box = document.querySelector("#problems");
 const bySource = new Map([["input", [...box.querySelectorAll("li")].map((item) => item.textContent)]]);
 
@@ -10,6 +12,7 @@ export function showProblems(source, problems) {
   box.hidden = !all.length;
 }
 
+stickToScreen(box.closest(".alerts"));
 box.querySelector("button").addEventListener("click", () => {
   for (const source of bySource.keys()) showProblems(source, []);
 });

@@ -1,21 +1,26 @@
-// The progress bar of a long run, with its stop button.
+// The progress bar of a long run, with the button that stops all of the page's work.
 export class Progress {
+  #text = "";
+
   constructor(element, toggleStop) {
-    [this.bar, this.text, this.button] = element.children;
+    [this.bar, this.label, this.button] = element.children;
     this.button.addEventListener("click", toggleStop);
   }
 
   apply({ fraction, text }) {
     this.bar.value = fraction;
-    this.text.textContent = text;
+    this.#text = text;
   }
 
   clear() {
     this.apply({ fraction: 0, text: "" });
   }
 
-  showRun(run) {
-    this.button.disabled = !run || run.done;
-    this.button.textContent = run?.stopped && !run.done ? "Resume" : "Stop";
+  showWork({ areDone, isStopped, isCatchingUp }) {
+    const canResume = isStopped && !areDone;
+    this.button.disabled = areDone;
+    this.button.textContent = canResume ? "Resume" : "Stop";
+    if (canResume) this.label.textContent = this.bar.value ? `Stopped: ${this.#text}` : "Stopped before any result";
+    else this.label.textContent = isCatchingUp ? "The server is catching up" : this.#text;
   }
 }

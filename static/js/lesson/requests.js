@@ -8,19 +8,25 @@ export class Requests {
   #isDue = false;
   #awaited = new Set();
   #replay = false;
-  #isResuming = false;
 
   constructor({ settings, connection, streams, player, onState }) {
     Object.assign(this, { settings, connection, streams, player, onState });
     settings.addEventListener("change", ({ detail }) => {
       this.#replay ||= detail.replay;
+      streams.isStopped = false;
       showProblems("input", []);
       this.ask();
     });
   }
 
-  open() {
+  get areAnswered() {
+    return !this.#isDue && !this.#awaited.size;
+  }
+
+  // With `resume`, a new session takes over the runs that the page holds, and does not start them again.
+  open({ resume = false } = {}) {
     if (this.#isOpen) return this.ask();
+    if (resume) this.connection.send({ kind: "resume", values: this.settings.values, runs: this.streams.handOver() });
     this.#isOpen = true;
     this.#awaited.clear();
     this.settings.resendAll();
@@ -29,7 +35,6 @@ export class Requests {
 
   close() {
     this.#isOpen = false;
-    this.#isResuming = true;
   }
 
   ask() {
@@ -38,14 +43,14 @@ export class Requests {
   }
 
   receiveState(state) {
-    this.settings.accept(state.values);
+    this.settings.accept(state);
     if (state.problems.length) showProblems("input", state.problems);
-    if (state.unused) this.onState(state);
+    this.onState(state);
     for (const [stream, speed] of Object.entries(state.restarted)) {
-      this.streams.restart(stream, state.request, { keepStopped: this.#isResuming });
+      this.streams.restart(stream, state.request, speed === "study");
       if (speed === "quick") this.#awaited.add(stream);
     }
-    this.#isResuming = false;
+    this.streams.goOn();
     this.#arrived("");
   }
 
@@ -60,7 +65,7 @@ export class Requests {
 
   #arrived(stream) {
     this.#awaited.delete(stream);
-    if (this.#replay && !this.#isDue && !this.#awaited.size) {
+    if (this.#replay && this.areAnswered) {
       this.#replay = false;
       this.player.replay();
     }
@@ -74,6 +79,6 @@ export class Requests {
       const request = { kind: "set", request: ++this.#number, values: this.settings.takeChanges() };
       this.connection.send(request, { prompt: true });
     }
-    document.body.dataset.busy = this.#isDue || this.#awaited.size > 0;
+    document.body.dataset.busy = !this.areAnswered;
   }
 }

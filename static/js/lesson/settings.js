@@ -1,33 +1,36 @@
-// The lesson's settings. The server checks every change; the address bar holds what it has accepted.
-import { tellHost } from "../host.js";
-
-const ADDRESS_INTERVAL = 350; // Safari allows 100 changes of address in 30 seconds.
-
+// The lesson's settings: those that the server has accepted, and the changes that it has yet to answer.
 export class Settings extends EventTarget {
   #waiting = {};
   #sent = {};
-  #addressTimer = null;
+  unused = []; // Controls with no effect in this state.
+  usesFiles = false;
 
-  constructor({ lesson, values, defaults, hidden, embed }) {
+  constructor({ values, defaults, hidden, embed }, restored = {}) {
     super();
-    Object.assign(this, { lesson, values: { ...values }, hidden });
+    Object.assign(this, { values: { ...values, ...restored }, defaults, hidden });
     // In a course page, "reset" and the presets start from the instructor's link.
     this.start = embed ? values : defaults;
   }
 
-  // The latest value, accepted yet or not.
-  get(key) {
-    return this.#waiting[key] ?? this.#sent[key] ?? this.values[key];
+  // What the controls show, accepted yet or not.
+  get latest() {
+    return { ...this.values, ...this.#sent, ...this.#waiting };
+  }
+
+  get areAnswered() {
+    return Object.keys({ ...this.#sent, ...this.#waiting }).length === 0;
   }
 
   isPending(key) {
     return key in this.#waiting;
   }
 
-  change(changes, { replay = false } = {}) {
+  // `continues` marks the rest of a stroke, which is undone with its start.
+  change(changes, { replay = false, continues = false } = {}) {
+    const before = this.latest;
     const allowed = Object.entries(changes).filter(([key]) => !this.hidden.includes(key));
     Object.assign(this.#waiting, Object.fromEntries(allowed));
-    this.dispatchEvent(new CustomEvent("change", { detail: { replay } }));
+    this.dispatchEvent(new CustomEvent("change", { detail: { replay, continues, before } }));
   }
 
   takeChanges() {
@@ -37,33 +40,14 @@ export class Settings extends EventTarget {
 
   // A new session knows nothing.
   resendAll() {
-    this.#waiting = { ...this.values, ...this.#sent, ...this.#waiting };
+    this.#waiting = this.latest;
   }
 
-  accept(values) {
+  accept({ values, unused = this.unused, usesFiles = this.usesFiles }) {
     const answered = Object.keys(this.#sent);
     Object.assign(this.values, values);
+    Object.assign(this, { unused, usesFiles });
     this.#sent = {};
     this.dispatchEvent(new CustomEvent("accept", { detail: answered }));
-    this.#writeAddressSoon();
-  }
-
-  // Every setting is written, so that a link keeps its meaning if a default ever changes.
-  address(layout = {}) {
-    const current = [...new URLSearchParams(location.search)].map(([key, value]) => [key.toLowerCase(), value]);
-    const kept = Object.fromEntries(current.filter(([key]) => ["embed", "parts", "hide"].includes(key)));
-    const entries = Object.entries({ ...this.values, ...kept, ...layout }).filter(([, value]) => value !== "");
-    return new URL(`?${new URLSearchParams(entries)}${location.hash}`.replaceAll("%2C", ","), location.href);
-  }
-
-  #writeAddressSoon() {
-    if (this.#addressTimer) return;
-    const written = this.address().href;
-    history.replaceState(null, "", written);
-    tellHost({ subject: "lattice-tutor.state", version: 1, lesson: this.lesson, values: this.values });
-    this.#addressTimer = setTimeout(() => {
-      this.#addressTimer = null;
-      if (this.address().href !== written) this.#writeAddressSoon();
-    }, ADDRESS_INTERVAL);
   }
 }

@@ -10,21 +10,39 @@ function unpack({ updates, arrays }) {
 
 export class Streams {
   #runs = new Map();
+  isStopped = false;
 
   constructor({ connection, targets, onUpdate }) {
     Object.assign(this, { connection, targets, onUpdate });
   }
 
-  restart(name, request, { keepStopped }) {
-    const previous = this.#runs.get(name);
-    const stale = new Set([...(previous?.stale ?? []), ...(previous?.written ?? [])]);
-    const stopped = keepStopped && Boolean(previous?.stopped);
-    this.#runs.set(name, { name, request, stale, stopped, written: new Set(), done: false, idle: false });
-    this.#showActivity();
+  get #all() {
+    return [...this.#runs.values()];
   }
 
   get areDone() {
-    return [...this.#runs.values()].every((run) => run.done);
+    return this.#all.every((run) => run.done);
+  }
+
+  get arePicturesComing() {
+    return !this.isStopped && this.#all.some((run) => !run.done && !run.isStudy);
+  }
+
+  // A new session computes an unfinished run again, and sends only the steps that the page lacks.
+  get isCatchingUp() {
+    return this.#all.some((run) => run.isCatchingUp);
+  }
+
+  // What the page has of each run, for a new session to take over.
+  handOver() {
+    for (const run of this.#all) run.idle = true;
+    return Object.fromEntries(this.#all.map(({ name, request, steps, done }) => [name, { request, steps, done }]));
+  }
+
+  restart(name, request, isStudy) {
+    const previous = this.#runs.get(name);
+    const stale = new Set([...(previous?.stale ?? []), ...(previous?.written ?? [])]);
+    this.#runs.set(name, { name, request, isStudy, stale, written: new Set(), steps: 0, done: false, idle: false });
   }
 
   isCurrent(batch) {
@@ -33,8 +51,8 @@ export class Streams {
 
   receive(batch) {
     const run = this.#runs.get(batch.stream);
-    run.done = batch.done;
-    run.idle = true;
+    Object.assign(run, { done: batch.done, idle: true, isCatchingUp: !batch.done && batch.steps < run.steps });
+    run.steps = Math.max(run.steps, batch.steps);
     this.#askForMore(run);
 
     const updates = unpack(batch);
@@ -52,29 +70,27 @@ export class Streams {
     this.onUpdate();
   }
 
-  // The server computes only what the page asks for, so to stop a run is to stop asking.
+  // The server computes only what the page asks for, so to stop is to stop asking.
   toggleStop() {
-    const run = this.#runWithProgress();
-    run.stopped = !run.stopped;
-    this.#askForMore(run);
+    this.isStopped = !this.isStopped;
+    this.goOn();
+  }
+
+  goOn() {
+    for (const run of this.#all) this.#askForMore(run);
     this.#showActivity();
   }
 
   #askForMore(run) {
-    if (run.done || run.stopped || !run.idle) return;
+    if (run.done || this.isStopped || !run.idle) return;
     run.idle = false;
     this.connection.send({ kind: "more", stream: run.name, request: run.request });
   }
 
-  #runWithProgress() {
-    return [...this.#runs.values()].find((run) => run.written.has("progress") || run.stale.has("progress"));
-  }
-
   #showActivity() {
-    const runs = [...this.#runs.values()];
-    const stale = new Set(runs.flatMap((run) => [...run.stale]).flatMap((name) => this.targets.get(name)?.elements ?? []));
+    const stale = new Set(this.#all.flatMap((run) => [...run.stale]).flatMap((name) => this.targets.get(name)?.elements ?? []));
     for (const element of new Set([...document.querySelectorAll(".stale"), ...stale])) element.classList.toggle("stale", stale.has(element));
-    this.targets.get("progress")?.showRun(this.#runWithProgress());
-    document.body.dataset.streaming = runs.some((run) => !run.done && !run.stopped);
+    this.targets.get("progress")?.showWork(this);
+    document.body.dataset.streaming = !this.areDone && !this.isStopped;
   }
 }

@@ -1,5 +1,7 @@
-// Sends a student's files over the socket, a piece at a time. They stay in this session's memory only.
+// Sends a student's files over the socket, a piece at a time. The server holds them in this session's memory only.
+import { remembered } from "./address.js";
 import { showProblems } from "./problems.js";
+import { dropFromShelf, putOnShelf, takeFromShelf } from "./shelf.js";
 
 const PIECE = 750_000;
 
@@ -8,8 +10,8 @@ export class Upload {
   #underWay = new Map(); // By number. The newest replaces the others, unless they are already done.
   #newest = 0;
 
-  constructor(control, connection, onRead) {
-    Object.assign(this, { connection, onRead, key: control.dataset.key });
+  constructor(control, { connection, address, onRead }) {
+    Object.assign(this, { connection, address, onRead, key: control.dataset.key });
     [, this.input, this.status, this.remove] = control.children;
     this.input.addEventListener("change", () => {
       if (this.input.files.length) this.#start([...this.input.files]);
@@ -19,14 +21,23 @@ export class Upload {
       this.#keep([]);
       this.#start([]);
     });
-    document.querySelectorAll("a[href^='files/']").forEach((link) => this.#offerToLoad(link));
+    for (const link of document.querySelectorAll("a[href^='files/']")) this.#offerToLoad(link);
+  }
+
+  // After Back or reload.
+  async restore() {
+    const { time, name } = remembered.files ?? {};
+    this.#kept = (time && (await takeFromShelf(time))) || [];
+    this.remove.hidden = !this.#kept.length;
+    if (!time || this.#kept.length) return;
+    showProblems("files", [`This browser did not keep your files (${name}), so the page shows a simulation. Please choose them again.`]);
   }
 
   // Returns whether the page must wait for the files before it asks for a picture.
   resend() {
-    const files = this.#underWay.get(this.#newest) ?? this.#kept;
-    if (files.length) this.#start(files);
-    return files.length > 0;
+    const isNeeded = this.#underWay.has(this.#newest) || this.#kept.length > 0;
+    if (isNeeded) this.#start(this.#underWay.get(this.#newest) ?? this.#kept);
+    return isNeeded;
   }
 
   async receive({ number, received, done, problem }) {
@@ -45,10 +56,12 @@ export class Upload {
   // Saves the student from downloading a sample only to upload it again.
   #offerToLoad(link) {
     const name = link.pathname.split("/").at(-1);
-    const button = Object.assign(document.createElement("button"), { type: "button", className: "load" });
-    Object.assign(button, { textContent: "Load", ariaLabel: `Load ${name}` });
+    const button = Object.assign(document.createElement("button"), { type: "button", className: "load", textContent: "Load" });
+    button.setAttribute("aria-label", `Load ${name}`);
     button.addEventListener("click", async () => {
-      this.#start([new File([await (await fetch(link.href)).blob()], name)]);
+      const response = await fetch(link.href).catch(() => null);
+      if (!response?.ok) return showProblems("files", [`${name} could not be fetched. Please try again.`]);
+      this.#start([new File([await response.blob()], name)]);
       const isAbove = (demo) => demo.compareDocumentPosition(link) & Node.DOCUMENT_POSITION_FOLLOWING;
       [...document.querySelectorAll(".demo")].findLast(isAbove).scrollIntoView();
     });
@@ -56,7 +69,7 @@ export class Upload {
   }
 
   #start(files) {
-    showProblems("input", []);
+    showProblems("files", []);
     this.#underWay.set(++this.#newest, files);
     this.#send({ number: this.#newest, files: files.map(({ name, size }) => [name, size]) });
   }
@@ -66,12 +79,17 @@ export class Upload {
   }
 
   #keep(files) {
+    if (files === this.#kept) return;
     this.#kept = files;
     this.remove.hidden = !files.length;
+    if (remembered.files) dropFromShelf(remembered.files.time);
+    const time = Date.now();
+    if (files.length) putOnShelf(time, files);
+    this.address.remember({ files: files.length ? { time, name: files[0].name + (files.length > 1 ? ", …" : "") } : null });
   }
 
   #finish(problem) {
-    if (problem) showProblems("input", [problem]);
+    if (problem) showProblems("files", [problem]);
     this.#underWay.clear();
     this.status.textContent = "";
     this.onRead();
