@@ -1,5 +1,5 @@
 // Links and embed codes, for a lesson's own buttons and for the builder on /teach.
-const COLUMN_WIDTHS = [640, 800, 1100]; // Pixels: a blog, Moodle and Canvas on a laptop.
+const COLUMN_WIDTHS = [650, 800, 1100]; // Pixels: a blog, Moodle and Canvas on a laptop.
 const ROOM_FOR_A_NOTE = 80; // Pixels. A preset adds its note to the demo.
 
 const escaped = (text) => text.replace(/[&"<>]/g, (character) => `&#${character.charCodeAt(0)};`);

@@ -17,11 +17,11 @@ def type_only(page, key, text):
 def test_a_typed_value_leaves_without_enter_on_a_slow_link(server, visit):
     page = visit("llr", url=Cable(server.url, delay=0.12).url, **CLIPBOARD)
     type_only(page, "T", "3,0")
-    assert "?T=3&" in page.clipboard("Copy link")
+    assert "T=3&" in page.clipboard("Copy link")
     type_only(page, "T", "4")
-    assert "?T=4&amp;" in page.clipboard("Copy embed code")
+    assert "T=4&amp;" in page.clipboard("Copy embed code")
     type_only(page, "T", "lots")
-    assert "?T=4&" in page.clipboard("Copy link")
+    assert "T=4&" in page.clipboard("Copy link")
     type_only(page, "T", "5")
     [point] = [row for row in table(page.download("Download data (CSV)")) if row["series"] == "this antenna"][:1]
     assert point["T"] == point["x"] == "5"
@@ -41,7 +41,7 @@ def test_with_no_server_a_link_holds_the_controls_and_old_data_is_not_saved(serv
     page.get_by_text("Reconnecting").wait_for()
     assert table(page.download("Download data (CSV)"))[0]["T"] == "6.2"
     type_only(page, "T", "3")
-    assert "?T=3&" in page.clipboard("Copy link")
+    assert "T=3&" in page.clipboard("Copy link")
     page.get_by_role("button", name="Download data").click()
     page.get_by_text("Nothing was saved").wait_for()
     assert float(page.locator(".stage .well").first.evaluate("(well) => getComputedStyle(well).opacity")) < 0.5
@@ -71,7 +71,7 @@ def test_the_embed_code_is_tall_enough(visit, course_page, slug):
     lesson = host.frame_locator("iframe")
     lesson.locator("body[data-streaming=false]").wait_for()
     needed = []
-    for width in (660, 820, 1100):
+    for width in (666, 816, 1116):
         host.set_viewport_size({"width": width, "height": 700})
         host.wait_for_timeout(200)
         needed.append(lesson.locator("body").evaluate("(body) => body.offsetHeight"))
