@@ -8,6 +8,7 @@ import holoviews as hv
 import holoviews.plotting.bokeh
 from bokeh.document import Document
 from bokeh.embed import json_item
+from bokeh.models import BasicTickFormatter
 from bokeh.settings import settings
 
 from app.assets import Content
@@ -44,4 +45,6 @@ def _render(figure: hv.core.Dimensioned) -> Any:
     plot.update(sizing_mode="stretch_both", context_menu=None)
     for axis in plot.axis:
         axis.update(axis_label_text_font_style="normal", minor_tick_line_color=None, major_tick_in=0)
+    for formatter in plot.select(BasicTickFormatter):
+        formatter.use_scientific = False
     return json_item(plot)

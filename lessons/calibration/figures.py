@@ -9,6 +9,7 @@ import engine
 from lessons.calibration.traces import Trace
 from lessons.kit import Update, numbers
 from lessons.kit.charts import GREEN, GREY, ORANGE, Chart, Dots, Estimates, Line, Surface
+from lessons.kit.formats import counted, with_error
 from lessons.kit.pictures import MASK, Picture, Scale
 
 CONTOURS = 12
@@ -20,20 +21,23 @@ model_sheet = Picture("model_sheet", "Drawn from the fit", THUMBNAILS, "Masks of
 
 surface = Surface("surface", "")
 path = Estimates("path", "Newton's steps", ORANGE, size=6)
-hidden_point = Dots("hidden_point", "true values", GREEN, marker="diamond", size=15)
+hidden_point = Dots("hidden_point", "true values", GREEN, marker="diamond", size=15, reveals=["J", "h"])
 landscape = Chart(
     "landscape", "Pseudo-likelihood (bright is high)", "Coupling J", "Field h", (surface, hidden_point, path)
 )
 
 ESTIMATES = [Estimates(f"estimate_{symbol}", "estimate") for symbol in "Jh"]
-HIDDEN = [Line(f"hidden_{symbol}", "true value", GREEN, "dashed") for symbol in "Jh"]
+HIDDEN = [Line(f"hidden_{symbol}", "true value", GREEN, "dashed", reveals=[symbol]) for symbol in "Jh"]
 TIGHTENING = [
     Chart(f"tightening_{symbol}", f"${symbol}$ as masks are added", "Masks used", name, layers, (0, None))
     for symbol, name, *layers in zip("Jh", ("Coupling J", "Field h"), HIDDEN, ESTIMATES, strict=True)
 ]
 
 TRACKED = [Line("tracked_J", "tracked $J$"), Line("tracked_h", "tracked $h$", ORANGE, "dashdot")]
-DRIFTING = [Line("drifting_J", "true $J$", GREY, "dashed"), Line("drifting_h", "true $h$", GREY, "dotted")]
+DRIFTING = [
+    Line(f"drifting_{symbol}", f"true ${symbol}$", GREY, dash, reveals=[symbol, "drift"])
+    for symbol, dash in (("J", "dashed"), ("h", "dotted"))
+]
 tracker = Chart("tracker", "Following a drift", "Mask number", "J and h", (*DRIFTING, *TRACKED), (0, None))
 
 
@@ -43,8 +47,9 @@ def show_fit(trace: Trace, fit: engine.PriorFit, hidden: engine.IsingPrior | Non
         sheet.still(trace.sheet),
         *_landscape(trace, fit),
         *_tightening(trace),
-        *numbers(fit_J=f"{J:.4f} ± {errors.coupling:.4f}", fit_h=f"{h:z.4f} ± {errors.field:.4f}"),
-        *numbers(trace=trace.description, steps=str(len(fit.path) - 1), fitted=f"J={J:.4f}&h={h:z.4f}&n1={n1}&n2={n2}"),
+        *numbers(fit_J=with_error(J, errors.coupling, 4), fit_h=with_error(h, errors.field, 4)),
+        *numbers(trace=trace.description, steps=counted(len(fit.path) - 1, "step")),
+        *numbers(fitted=f"J={J:.4f}&h={h:z.4f}&n1={n1}&n2={n2}"),
     ]
     if hidden:
         step.append(hidden_point.points(hidden.coupling, hidden.field))

@@ -11,6 +11,7 @@ from lessons.calibration import figures
 from lessons.calibration.traces import Masks, Trace, contact_sheet, read_trace, share_and_diameter
 from lessons.kit import Demo, Lesson, Refusal, Steps, controls, numbers
 from lessons.kit.draws import draw_count, draw_seed, mean_and_error
+from lessons.kit.formats import with_error
 
 DRIFT_MASKS, DRIFT_SHAPE = 300, (32, 32)
 MOST_TRACK_POINTS = 600
@@ -75,7 +76,7 @@ def _check(trace: Trace, fitted: engine.IsingPrior, seed: int) -> Steps:
     step = [figures.data_sheet.frames(trace.sheet), figures.model_sheet.frames(contact_sheet(drawn))]
     for source, statistics in (("data", trace.statistics), ("model", share_and_diameter(np.array(drawn)))):
         for name, mean, error in zip(("share", "diameter"), *mean_and_error(statistics), strict=True):
-            step += numbers(**{f"{source}_{name}": f"{mean:.2f}" + ("" if np.isnan(error) else f" ± {error:.2f}")})
+            step += numbers(**{f"{source}_{name}": with_error(mean, error, 2)})
     yield step
 
 
@@ -97,6 +98,8 @@ def tracking(J: float, h: float, drift: float, memory: int, seed: int, upload: T
         ]
     shown = np.arange(0, len(counts), 1 + len(counts) // MOST_TRACK_POINTS)
     track = engine.track_prior(counts, memory)[shown]
+    if np.isnan(track).all():
+        step.append(figures.tracker.note("These masks are too uniform for a finite fit."))
     yield step + [line.points(shown + 1, values) for line, values in zip(figures.TRACKED, track.T, strict=True)]
 
 

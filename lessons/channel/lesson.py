@@ -1,6 +1,7 @@
 """Bits go through a 2-D channel, and generalised BP recovers them."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import param
@@ -18,7 +19,7 @@ Floats = NDArray[np.float64]
 SNRS = np.arange(-4, 13, 2)
 BITS_PER_POINT = 12_000
 LONGEST_STUDIED_SIDE = 64  # Beyond this the error rates no longer depend on the size.
-EXACT_WORK = 4**8 * 8**2  # That of an 8 × 8 lattice, which still follows the finger.
+STUDIED_EXACT_WORK = 4**8 * 8**2  # That of 8 × 8. The error rates need hundreds of lattices.
 
 
 class Settings(param.Parameterized):
@@ -51,7 +52,7 @@ BY_SNR = {name: Estimates(f"snr_{name}", *style) for name, style in STYLES.items
 errors = Chart(
     "errors", "Errors on this lattice", "Sweep", "Wrong bits (%)", [*BY_SWEEP.values()], y_span=(0, None), by_frame=True
 )
-marker = Rule("marker", "your SNR", PINK, "dotted")
+marker = Rule("marker", "your SNR", PINK, "dotted", reveals=["snr_db"])
 rates = Chart(
     "rates",
     "Errors against SNR, where any were seen",
@@ -59,7 +60,7 @@ rates = Chart(
     "Wrong bits (%)",
     [*BY_SNR.values(), marker],
     (-5, 13),
-    (0.01, 100),
+    (0.005, 100),  # Down to one wrong bit.
     log_y=True,
 )
 
@@ -76,8 +77,6 @@ def detect(channel: engine.Channel, received: Floats, sweeps: int) -> Iterator[t
     yield "gbp", held(generalised.history), generalised.converged
     plain = engine.pairwise_bp(channel, received, sweeps)
     yield "bp", plain.history, plain.converged
-    if 4 ** min(received.shape) * received.size <= EXACT_WORK:
-        yield "exact", held(engine.exact_inference(channel, received).means[None]), True
 
 
 def one_lattice(topology: str, alpha: float, snr_db: float, n1: int, n2: int, sweeps: int, seed: int) -> Steps:
@@ -90,14 +89,26 @@ def one_lattice(topology: str, alpha: float, snr_db: float, n1: int, n2: int, sw
     inputs = [sent_picture.frames(use.sent > 0), received_picture.frames(use.received)]
     yield [timeline(sweeps + 1), marker.at(snr_db), *inputs, *beliefs(engine.lone_means(channel, use.received))]
     for name, history, converged in detect(channel, use.received, sweeps):
-        shares = ((history > 0) != (use.sent > 0)).mean(axis=(1, 2))
+        shares = _share_wrong(history, use.sent)
         step = [BY_SWEEP[name].per_frame(100 * shares), *numbers(**{name: [percent(each) for each in shares]})]
         if name == "gbp":
             step += beliefs(history[1:])
             step += numbers(verdict=f"By sweep {sweeps}, GBP has {'converged' if converged else 'not yet converged'}.")
         yield step
-    if name != "exact":
+
+
+def exact_detector(topology: str, alpha: float, snr_db: float, n1: int, n2: int, sweeps: int, seed: int) -> Steps:
+    channel = engine.Channel(topology, alpha, snr_db)
+    if not engine.exact_is_feasible(channel, (n1, n2), means=True):
         yield numbers(exact="out of reach at this size")
+        return
+    use = channel.transmit((n1, n2), seed)
+    share = _share_wrong(engine.exact_inference(channel, use.received).means, use.sent)
+    yield [BY_SWEEP["exact"].per_frame([100 * share] * (sweeps + 1)), *numbers(exact=percent(share))]
+
+
+def _share_wrong(means: Floats, sent: Floats) -> Any:
+    return ((means > 0) != (sent > 0)).mean(axis=(-2, -1))
 
 
 def error_rates(topology: str, alpha: float, n1: int, n2: int, sweeps: int, seed: int) -> Steps:
@@ -107,8 +118,11 @@ def error_rates(topology: str, alpha: float, n1: int, n2: int, sweeps: int, seed
         for snr_db in SNRS:
             channel = engine.Channel(topology, alpha, float(snr_db))
             use = channel.transmit(shape, draw_seed(seed, draw))
-            for name, history, _ in detect(channel, use.received, sweeps):
-                wrong.setdefault(name, []).append(100 * np.mean((history[-1] > 0) != (use.sent > 0)))
+            decisions = {name: history[-1] for name, history, _ in detect(channel, use.received, sweeps)}
+            if 4 ** min(shape) * use.sent.size <= STUDIED_EXACT_WORK:
+                decisions["exact"] = engine.exact_inference(channel, use.received).means
+            for name, soft in decisions.items():
+                wrong.setdefault(name, []).append(100 * _share_wrong(soft, use.sent))
             yield []
         means = {name: mean_and_error(np.reshape(each, (-1, len(SNRS)))) for name, each in wrong.items()}
         yield [
@@ -132,7 +146,7 @@ def code(topology: str, alpha: float, snr_db: float, n1: int, n2: int, sweeps: i
 channel = engine.Channel(topology="{topology}", alpha={alpha}, snr_db={snr_db})
 use = channel.transmit(({n1}, {n2}), seed={seed})
 result = engine.gbp(channel, use.received, max_sweeps={sweeps})
-print(f"{{100 * (channel.decide(result.means) != use.sent).mean():.1f}} % wrong")"""
+print(f"{{100 * (channel.decide(result.means) != use.sent).mean():.3f}} % wrong")"""
 
 
 LESSON = Lesson(
@@ -144,7 +158,7 @@ LESSON = Lesson(
         "windows": Demo([diagrams.windows], controls=["window"]),
     },
     streams=[one_lattice, diagrams.structure, diagrams.sliding],
-    studies=[error_rates],
+    studies=[exact_detector, error_rates],
     code=code,
     facts=facts,
 )

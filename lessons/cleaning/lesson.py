@@ -7,11 +7,13 @@ from numpy.typing import NDArray
 import engine
 from lessons.kit import Demo, Lesson, Refusal, Steps, Update, controls, numbers, percent, term, timeline
 from lessons.kit.charts import GREEN, GREY, Chart, Line
+from lessons.kit.formats import fixed, probability, significant
 from lessons.kit.painting import Painting, painted_mask
 from lessons.kit.pictures import MASK, PROBABILITY, Picture
 
 PRIOR_SWEEPS = 80  # As in the first lesson.
 SMALLEST_CHANGE = 1e-7
+DECIMALS = 4  # Of the terms of a belief: one more than it has itself.
 SIDES = ("above", "left", "right", "below")
 
 
@@ -80,6 +82,7 @@ def inference(
     llr = engine.antenna_llr(engine.draw_energies(truth, snr, seed), snr)
     alone = prior.active_probability(0, llr)
     picked = _picked(antenna, n1, n2)
+    local_field = round(h + float(fixed(llr[picked])) / 2, DECIMALS)
     exact = engine.exact_mask_posterior(prior, llr).probabilities if min(n1, n2) <= engine.EXACT_SIDE else None
     shows_exact = method == "exact" and exact is not None
     solver, name = ("mean-field", "mean field") if method == "mean-field" else ("bp", "loopy BP")
@@ -93,13 +96,14 @@ def inference(
         settled.points([0, sweeps], [engine.BELIEF_TOLERANCE] * 2),
         *numbers(area=percent(truth.mean()), raw=percent(np.mean((alone > 0.5) != truth))),
         *numbers(method="exact" if shows_exact else name, iterated=name),
-        *numbers(row=str(picked[0] + 1), column=str(picked[1] + 1), h=f"{h:z.2f}", llr=term(llr[picked])),
-        *numbers(local_field=f"{h + llr[picked] / 2:z.3f}"),
+        *numbers(row=str(picked[0] + 1), column=str(picked[1] + 1), h=significant(h), llr=term(llr[picked])),
+        *numbers(local_field=fixed(local_field, DECIMALS), exact_there=_exact_there(exact, picked)),
     ]
     if exact is not None:
         step.append(exact_wrong.points([0, sweeps], [100 * np.mean((exact > 0.5) != truth)] * 2))
         step += _shown(exact[None], truth) if shows_exact else []
 
+    has_moved = False
     for chunk in engine.stream_inference(prior, llr, sweeps, solver, watch=picked):
         beliefs = chunk.probabilities
         assert chunk.messages is not None
@@ -107,19 +111,38 @@ def inference(
             *([] if shows_exact else _shown(beliefs, truth)),
             wrong.per_frame(100 * _share_wrong((beliefs > 0.5) != truth)),
             change.per_frame(np.where(chunk.changes > SMALLEST_CHANGE, chunk.changes, np.nan)),
-            *numbers(**{side: [term(each) for each in chunk.messages[:, index]] for index, side in enumerate(SIDES)}),
-            *numbers(total=[f"{each:z.3f}" for each in chunk.messages.sum(axis=1)]),
-            *numbers(belief=[f"{each:.3f}" for each in beliefs[:, picked[0], picked[1]]]),
+            *_equation(local_field, chunk.messages),
         ]
+        has_moved |= bool(np.any(chunk.changes > SMALLEST_CHANGE))
         yield step
         step = []
 
     verdict = f"By sweep {sweeps}, {name} has {'converged' if chunk.converged else 'not yet converged'}."
     if exact is not None:
-        verdict += f" It is within {np.abs(beliefs[-1] - exact).max():.3f} of the exact posterior at every antenna."
-    yield numbers(verdict=verdict)
+        difference = round(np.abs(beliefs[-1] - exact).max(), 12)  # Less than that is the arithmetic's.
+        verdict += f" Its largest difference from the exact posterior is {significant(difference, 2)}."
+    yield [*numbers(verdict=verdict), convergence.note("" if has_moved else "No sweep changes any belief.")]
     if method == "exact" and exact is None:
         raise Refusal(f"The exact posterior needs N₁ or N₂ to be at most {engine.EXACT_SIDE}. This is loopy BP.")
+
+
+def _equation(local_field: float, messages: NDArray[np.float64]) -> list[Update]:
+    """Worked from the printed terms, as on paper, so that it adds up and keeps its width from frame to frame."""
+    messages = messages.round(DECIMALS)
+    totals = messages.sum(axis=1)
+    return numbers(
+        **{side: [term(each, DECIMALS) for each in column] for side, column in zip(SIDES, messages.T, strict=True)},
+        total=[fixed(each, DECIMALS) for each in totals],
+        belief=[probability(2 * (local_field + each)) for each in totals],
+    )
+
+
+def _exact_there(exact: NDArray[np.float64] | None, picked: tuple[int, int]) -> str:
+    if exact is None:
+        return ""
+    chance = fixed(exact[picked])
+    worded = {"0.000": "below 0.001", "1.000": "above 0.999"}.get(chance, chance)
+    return f"The exact posterior there is {worded}."
 
 
 def _picked(antenna: str, n1: int, n2: int) -> tuple[int, int]:
@@ -173,7 +196,7 @@ prior, snr = engine.IsingPrior(coupling={J}, field={h}), engine.from_db({snr_db}
 truth = {truth}
 llr = engine.antenna_llr(engine.draw_energies(truth, snr, seed={seed}), snr)
 belief = {result}
-print(f"{{100 * ((belief > 0.5) != truth).mean():.1f}} % wrong")"""
+print(f"{{100 * ((belief > 0.5) != truth).mean():.3f}} % wrong")"""
 
 
 LESSON = Lesson(

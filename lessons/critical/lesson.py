@@ -31,7 +31,7 @@ measured = Estimates("measured", "measured")
 yang = Line("yang", "exact (Yang)", GREEN)
 bethe = Line("bethe", "Bethe", PINK, "dashed")
 mean_field = Line("mean_field", "mean field", GREY, "dotted")
-marker = Rule("marker", "your $J$", ORANGE)
+marker = Rule("marker", "your $J$", ORANGE, reveals=["J"])
 order = Chart(
     "order",
     "Order with no field",
@@ -90,12 +90,16 @@ def detection_errors(snr_db: float, seed: int) -> Steps:
         llr = engine.antenna_llr(engine.draw_energies(truth, snr, draw), snr)
         beliefs = np.array([engine.final_beliefs(prior, llr, DETECTOR_SWEEPS) for prior in priors])
         wrong.append(100 * ((beliefs > 0.5) != truth).mean(axis=(1, 2)).reshape(2, -1))
+        if len(wrong) == 1:  # One panel gives no error bars.
+            yield []
+            continue
         mean, error = mean_and_error(wrong)
         yield [
             unbiased.points(DETECTOR_COUPLINGS, mean[0], error[0]),
             biased.points(DETECTOR_COUPLINGS, mean[1], error[1]),
             threshold.at(engine.CRITICAL_COUPLING),
             *numbers(best=f"{DETECTOR_COUPLINGS[mean[0].argmin()]:g}", fewest=percent(mean[0].min() / 100)),
+            *numbers(draws=str(len(wrong))),
         ]
 
 
@@ -109,7 +113,6 @@ def facts() -> dict[str, str]:
         "mean_field": f"{engine.MEAN_FIELD_CRITICAL_COUPLING:.2f}",
         "order_at_half": f"{order_at_half:.3f}",
         "share_at_half": f"{(1 + order_at_half) / 2:.3f}",
-        "draws": str(DETECTOR_DRAWS),
         "detector_sweeps": str(DETECTOR_SWEEPS),
     }
 
@@ -120,7 +123,7 @@ def code(n1: int, n2: int, J: float, h: float, sweeps: int, seed: int) -> str:
 for field in ({h}, -{h}):
     prior = engine.IsingPrior(coupling={J}, field=field)
     masks = engine.sample_prior(prior, ({n1}, {n2}), sweeps={sweeps}, seed={seed}, method="cluster")
-    print(f"{{100 * masks[-1].mean():.1f}} % active")"""
+    print(f"{{100 * masks[-1].mean():.3f}} % active")"""
 
 
 LESSON = Lesson(

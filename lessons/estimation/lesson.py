@@ -9,6 +9,7 @@ from lessons.estimation.experiment import Experiment, nmse_with_errors
 from lessons.kit import Demo, Lesson, Steps, Update, controls, numbers, progress, timeline
 from lessons.kit.charts import GREEN, GREY, ORANGE, PINK, Chart, Estimates, Rule
 from lessons.kit.draws import draw_count, draw_seed
+from lessons.kit.formats import counted, significant
 from lessons.kit.pictures import PROBABILITY, Picture, Scale, signed
 
 SNRS = (-5, 0, 5, 10, 15)
@@ -35,7 +36,7 @@ class Settings(param.Parameterized):
 truth = Picture("truth", "True channel", signed(2), "The real part of the channel: waves inside the region.")
 estimate = Picture("estimate", "Estimate", signed(2), "The real part of the estimate.")
 error = Picture("error", "Error size", Scale(0, 1, ("0", "1"), clips=True), "The NMSE is {{nmse}}.")
-belief = Picture("belief", "Belief", PROBABILITY, "{{wrong}} antennas are wrong.", crosses_mean="wrong")
+belief = Picture("belief", "Belief", PROBABILITY, "It is wrong at {{wrong}}.", crosses_mean="wrong")
 
 CURVES = (
     Estimates("least_squares", "least squares", GREY, "dotted", "inverted_triangle"),
@@ -43,7 +44,7 @@ CURVES = (
     Estimates("ising", "Ising prior"),
     Estimates("known", "true mask given", GREEN, "dashdot", "diamond", 9),
 )
-marker = Rule("marker", "your SNR", PINK, "dotted")
+marker = Rule("marker", "your SNR", PINK, "dotted", reveals=["snr_db"])
 comparison = Chart("comparison", "Error against SNR", "SNR (dB)", "NMSE (dB)", (*CURVES, marker), (-6, 16))
 
 
@@ -65,7 +66,7 @@ def one_draw(experiment: Experiment, snr_db: float, seed: int) -> Steps:
             error.frames(np.abs(channel - seen.channel)),
             belief.frames(probabilities),
             belief.crosses(mistakes),
-            *numbers(nmse=[nmse(channel)], wrong=[f"{np.count_nonzero(mistakes):,}"]),
+            *numbers(nmse=[nmse(channel)], wrong=[counted(int(mistakes.sum()), "antenna")]),
         ]
 
     def nmse(channel: NDArray[np.complex128]) -> str:
@@ -84,7 +85,7 @@ def one_draw(experiment: Experiment, snr_db: float, seed: int) -> Steps:
         timeline(len(names), "Step", names),
         *(update for step in result.steps for update in frame(step.probabilities, step.channel)),
         *numbers(least_squares=nmse(seen.received), final=nmse(result.channel)),
-        *numbers(true_noise=f"{seen.noise_variance:.3g}", noise=f"{result.noise_variance:.3g}"),
+        *numbers(true_noise=significant(seen.noise_variance, 3), noise=significant(result.noise_variance, 3)),
     ]
 
 
@@ -100,7 +101,9 @@ def curves(experiment: Experiment, seed: int) -> Steps:
         yield [
             *(curve.points(SNRS, means[:, index], errors[:, index]) for index, curve in enumerate(CURVES)),
             progress(draw + 1, draws, f"Draw {draw + 1} of {draws}"),
-            *numbers(gain=_decibels(sparsity - ising), gap=_decibels(ising - known)),
+            comparison.note("The region is empty, so there is no NMSE." if np.isnan(means).all() else ""),
+            # The text waits for the points, and they for their error bars.
+            *(numbers(gain=_decibels(sparsity - ising), gap=_decibels(ising - known)) if draw else []),
         ]
 
 

@@ -7,9 +7,10 @@ import param
 from numpy.typing import NDArray
 
 import engine
-from lessons.kit import Demo, Lesson, Steps, controls, numbers, progress, term
+from lessons.kit import Demo, Lesson, Steps, controls, numbers, progress
 from lessons.kit.charts import GREEN, GREY, ORANGE, Chart, Estimates, Line
 from lessons.kit.draws import mean_and_error
+from lessons.kit.formats import enough_digits, fixed, significant, true_minus
 
 EXACT_SIZES = np.arange(4, 10)
 SIZES = np.array([*EXACT_SIZES, 12, 16, 20, 25, 30])
@@ -47,19 +48,22 @@ def one_lattice(topology: str, alpha: float, snr_db: float, size: int, seed: int
     received = channel.transmit((size, size), seed).received
     result = engine.gbp(channel, received)
     free_energy = channel.free_energy(result.log_density, sites)
+    log_z = -sites * free_energy
+    decimals = enough_digits(lambda shown: fixed((math.log(2) - 1 / 2 + shown) / math.log(2)), [free_energy], 6)
+    log_z_decimals = enough_digits(lambda shown: fixed(-shown / sites, decimals), [log_z], 3)
     check = "At this size the exact sum is out of reach."
-    if size <= EXACT_SIZES[-1]:
+    if engine.exact_is_feasible(channel, (size, size)):
         exact = channel.free_energy(engine.exact_inference(channel, received).log_density, sites)
-        check = f"The exact sum gives F = {exact:z.6f}.".replace("-", "−")
+        check = f"The exact sum gives F = {true_minus(fixed(exact, decimals))}."
     yield [
         yours.points(size, free_energy),
         *numbers(
             size=str(size),
             sites=str(sites),
             log_density=f"{result.log_density:z.3f}",
-            log_z=f"{-sites * free_energy:z.3f}",
+            log_z=fixed(log_z, log_z_decimals),
         ),
-        *numbers(free_energy=term(free_energy, 6), rate=f"{channel.rate_bits(result.log_density, sites):z.3f}"),
+        *numbers(free_energy=fixed(free_energy, decimals), rate=f"{channel.rate_bits(result.log_density, sites):z.3f}"),
         *numbers(check=check if result.converged else f"GBP has not converged. {check}"),
     ]
 
@@ -78,16 +82,20 @@ def many_lattices(topology: str, alpha: float, snr_db: float, realisations: int,
             yield []
         seen = {method: table[:count] for method, table in values.items()}
         errors = {method: _rms_percent(seen[method][:, : len(EXACT_SIZES)], seen["exact"]) for method in ERRORS}
+        is_exact = np.isnan(errors["gbp3"][0]).all()
         centre, error = mean_and_error(seen["gbp3"])
         deviation = error * math.sqrt(count)
         yield [
             *(ERRORS[method].points(EXACT_SIZES, *each) for method, each in errors.items()),
-            accuracy.axes(y_span=(1e-6, 1e-2) if np.isnan(errors["gbp3"][0]).all() else (None, None)),
+            accuracy.axes(y_span=(1e-6, 1e-2) if is_exact else (None, None)),
+            accuracy.note("GBP is exact here, so there is no error to plot." if is_exact else ""),
             mean.points(SIZES, centre, error),
             above.points(SIZES, centre + deviation),
             below.points(SIZES, centre - deviation),
             progress(count, realisations, f"{count} of {realisations}"),
-            *numbers(**{method: _worded(rms[-1]) for method, (rms, _) in errors.items()}, unconverged=str(unconverged)),
+            *numbers(unconverged=f"{unconverged:,}"),
+            # The text waits for the points, and they for their error bars.
+            *(numbers(**{method: _worded(rms[-1]) for method, (rms, _) in errors.items()}) if count > 1 else []),
         ]
 
 
@@ -101,7 +109,7 @@ def _rms_percent(
 
 
 def _worded(rms: float) -> str:
-    return "nil" if np.isnan(rms) else f"{np.format_float_positional(rms, 2, fractional=False)}\N{NO-BREAK SPACE}%"
+    return "nil" if np.isnan(rms) else f"{significant(rms, 2)}\N{NO-BREAK SPACE}%"
 
 
 def facts() -> dict[str, str]:

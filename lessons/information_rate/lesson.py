@@ -1,5 +1,6 @@
 """Information-rate curves that sharpen as realisations stream in."""
 
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from itertools import zip_longest
 
@@ -7,8 +8,9 @@ import numpy as np
 import param
 
 import engine
-from lessons.kit import Demo, Lesson, Steps, controls, numbers, progress
+from lessons.kit import Demo, Lesson, Steps, Update, controls, numbers, progress
 from lessons.kit.charts import BLUE, GREEN, GREY, ORANGE, PINK, Chart, Estimates, Line, Rule
+from lessons.kit.formats import significant, with_error
 
 SNRS = tuple(range(-10, 11, 2))
 ALPHAS = tuple(step / 10 for step in range(11))
@@ -45,9 +47,9 @@ def _layers(name: str, suffix: str, colour: str, marker: str) -> tuple[Estimates
     return measured, Line(f"gaussian_{name}", f"Gaussian{suffix}", colour, "dashed"), close
 
 
-def _bounds(prefix: str) -> tuple[Line, Line]:
-    lower = Line(f"{prefix}lower", "lower bound", GREEN, "dotted")
-    return lower, Line(f"{prefix}upper", "upper bound", ORANGE, "dashdot")
+def _bounds(prefix: str) -> tuple[Estimates, Estimates]:
+    lower = Estimates(f"{prefix}lower", "lower bound", GREEN, "dotted", "triangle", 5)
+    return lower, Estimates(f"{prefix}upper", "upper bound", ORANGE, "dashdot", "inverted_triangle", 5)
 
 
 ONE = _layers("one", "", BLUE, "circle")
@@ -60,12 +62,13 @@ MEASURED, GAUSSIAN, CLOSE = zip(ONE, *THREE, strict=True)
 BOUNDS, CLOSE_BOUNDS = _bounds(""), _bounds("close_")
 ceiling = Line("ceiling", "input entropy", GREY, "dotted")
 marker = Rule("marker", "your setting", PINK, "dotted")
+yours = Estimates("yours", "SIR at your setting", PINK, marker="diamond", size=12)
 rates = Chart(
     "rates",
     "Information rate",
     "SNR (dB)",
     "Bits per symbol",
-    (*MEASURED, *GAUSSIAN, *BOUNDS, ceiling, marker),
+    (*MEASURED, *GAUSSIAN, *BOUNDS, ceiling, marker, yours),
     y_span=(0, None),
 )
 close_up = Chart(
@@ -99,8 +102,9 @@ def references(curves: tuple[Curve, ...], against: str, size: int, lattice: str)
 
 def setting(channel: engine.Channel, against: str, size: int, lattice: str) -> Steps:
     yield [
-        marker.at(channel.snr_db if against == "snr" else channel.alpha),
-        *numbers(alpha=f"{channel.alpha:g}", snr_db=f"{channel.snr_db:g}", entropy=f"{channel.input_entropy:.3g}"),
+        marker.at(_place(channel, against)),
+        *numbers(alpha=significant(channel.alpha), snr_db=significant(channel.snr_db)),
+        *numbers(entropy=significant(channel.input_entropy, 3)),
         *numbers(where="the infinite plane" if lattice == "plane" else f"{size} × {size}"),
         *numbers(gaussian=f"{_gaussian(channel, size, lattice):.4f}"),
     ]
@@ -121,20 +125,36 @@ def measuring(curves: tuple[Curve, ...], size: int, realisations: int, lattice: 
             2, len(curves), -1
         )
         done = sum(each.realisations for each in estimates)
-        worst = "starting" if np.isnan(errors).any() else f"largest error bar ±{errors.max():.4f}"
+        worst = "starting" if np.isnan(errors).any() else f"largest error bar ±{significant(errors.max(), 2)}"
         step = [progress(done, realisations * len(channels), worst)]
         step += numbers(unconverged=f"{sum(each.unconverged for each in estimates):,}", done=f"{done:,}")
         for curve, values, error in zip(curves, bits, errors, strict=True):
-            step += [curve.measured.points(curve.x, values, error), curve.close.points(curve.x, 0 * values, error)]
+            step += [_quotable(curve.measured, curve.x, values, error), curve.close.points(curve.x, 0 * values, error)]
         for layers, zero in ((BOUNDS, 0), (CLOSE_BOUNDS, bits[0])) if has_bounds else []:
             step += [layers[side].points(curves[0].x, bounds[side] - zero, bounds[2 + side]) for side in (0, 1)]
         yield step
 
 
-def one_point(channel: engine.Channel, size: int, realisations: int, lattice: str, seed: int) -> Steps:
+def one_point(
+    curves: tuple[Curve, ...], channel: engine.Channel, against: str, size: int, realisations: int, lattice: str,
+    seed: int,
+) -> Steps:  # fmt: skip
+    """The sentence quotes the chart, so the two cannot differ. A setting that no curve has gets a point of its own."""
+    for curve in curves:
+        if channel in curve.channels:
+            yield [curve.measured.quote("sir", curve.channels.index(channel))]
+            return
     for [estimate] in engine.refine_rates([channel], size, realisations, seed, edge_corrected=lattice == "plane"):
-        has_error = estimate.realisations > 1
-        yield numbers(sir=f"{estimate.bits:.4f} ± {estimate.standard_error:.4f}") if has_error else []
+        point = _quotable(yours, [_place(channel, against)], [estimate.bits], [estimate.standard_error])
+        yield [point, yours.quote("sir", 0)]
+
+
+def _quotable(layer: Estimates, x: Sequence[float], bits: Sequence[float], errors: Sequence[float]) -> Update:
+    return layer.points(x, bits, errors, quotes=[with_error(*each, 4) for each in zip(bits, errors, strict=True)])
+
+
+def _place(channel: engine.Channel, against: str) -> float:
+    return channel.snr_db if against == "snr" else channel.alpha
 
 
 def _gaussian(channel: engine.Channel, size: int, lattice: str) -> float:

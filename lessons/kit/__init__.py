@@ -1,4 +1,4 @@
-"""What a lesson is written with, beside `charts`, `pictures` and `draws`. See docs/writing-a-lesson.md."""
+"""What a lesson is written with, beside `charts`, `pictures`, `formats` and `draws`. See docs/writing-a-lesson.md."""
 
 from lessons.kit import controls
 from lessons.kit.formats import percent, term

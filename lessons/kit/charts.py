@@ -9,6 +9,7 @@ import numpy as np
 from bokeh.palettes import Cividis256
 from numpy.typing import ArrayLike, NDArray
 
+from lessons.kit.formats import true_minus
 from lessons.kit.hooks import named
 from lessons.kit.updates import Update
 
@@ -30,6 +31,7 @@ class Layer:
     dash: str = "solid"
     marker: str = "circle"
     size: float = 7
+    reveals: Sequence[str] = ()  # The settings that it gives away. A link that hides one of them hides the layer.
 
     def points(self, x: ArrayLike, y: ArrayLike, error: ArrayLike | None = None) -> Update:
         """Replace the layer's points. NaN leaves a gap, and `error` is one standard error."""
@@ -66,6 +68,20 @@ class Estimates(Layer):
 
     kind = "estimates"
 
+    def points(self, x: ArrayLike, y: ArrayLike, error: ArrayLike | None = None, quotes: Sequence[str] = ()) -> Update:
+        """A point whose error is still NaN is left out, since it would pass for exact. See `quote` for `quotes`."""
+        update = super().points(x, y if error is None else np.where(np.isnan(error), np.nan, y), error)
+        if quotes:
+            drawn = np.isfinite(update.content["y"])
+            update.content["quotes"] = [
+                true_minus(text) if ok else None for text, ok in zip(quotes, drawn, strict=True)
+            ]
+        return update
+
+    def quote(self, name: str, index: int) -> Update:
+        """Make `{{name}}` show the text that comes with this point, whichever stream draws it."""
+        return Update(f"number:{name}", {"layer": self.name, "index": index})
+
     def elements(self) -> list[hv.Element]:
         bars = hv.ErrorBars([(1.0, 1.0, 0.1)])
         return [
@@ -91,7 +107,7 @@ class Shapes(Layer):
 
 
 class Rule(Layer):
-    """A vertical line across the chart."""
+    """A vertical line across the chart, whose x axis widens to hold it."""
 
     kind = "rule"
 
@@ -134,6 +150,10 @@ class Chart:
     def axes(self, **changes: str | Span) -> Update:
         """Change `x_label`, `x_span` or `y_span` for this run."""
         return Update(self.name, changes)
+
+    def note(self, text: str) -> Update:
+        """Say on the chart why it has nothing to show. An empty text removes the note."""
+        return Update(f"{self.name}.note", {"text": text})
 
     def plot(self) -> hv.Overlay:
         overlay = hv.Overlay([element for layer in self.layers for element in layer.elements()])

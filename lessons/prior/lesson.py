@@ -6,6 +6,7 @@ import param
 import engine
 from lessons.kit import Demo, Lesson, Steps, controls, numbers, percent, term, timeline
 from lessons.kit.charts import GREY, ORANGE, Chart, Dots, Line
+from lessons.kit.formats import bracketed, probability, significant
 from lessons.kit.pictures import MASK, Picture
 
 MASKS_IN_A_FILE = 50
@@ -26,8 +27,8 @@ class Settings(param.Parameterized):
     neighbours = controls.Neighbours("1110", label="Click a neighbour to flip it")
 
 
-ising = Picture("ising", "Ising prior", MASK, "{{share}} of the antennas are active, in {{clusters}} clusters.")
-pepper = Picture("pepper", "Independent, same area", MASK, "The same area, in {{pepper_clusters}} clusters.")
+ising = Picture("ising", "Ising prior", MASK, "{{share}} of the antennas are active. Clusters: {{clusters}}.")
+pepper = Picture("pepper", "Independent, same area", MASK, "The same area. Clusters: {{pepper_clusters}}.")
 
 share = Line("share", "active")
 largest = Line("largest", "in the largest cluster", ORANGE, "dashed")
@@ -70,13 +71,12 @@ def conditional(J: float, h: float, neighbours: str) -> Steps:
     prior = engine.IsingPrior(J, h)
     total = controls.neighbour_sum(neighbours)
     sums = np.linspace(-4, 4, 41)
-    chance = prior.active_probability(total)
+    log_odds = round(2 * J * total + 2 * h, 12)  # Terms that cancel leave no rounding error.
     yield [
         sigmoid.points(sums, prior.active_probability(sums)),
-        chosen.points(total, chance),
-        *numbers(
-            J=f"{J:g}", h=term(h, 2), sum=term(total, 0), odds=f"{2 * J * total + 2 * h:z.2f}", chance=f"{chance:.4f}"
-        ),
+        chosen.points(total, prior.active_probability(total)),
+        *numbers(J=significant(J), h=bracketed(significant(h)), sum=term(total, 0)),
+        *numbers(odds=significant(log_odds), chance=probability(log_odds, 4)),
     ]
 
 
@@ -107,7 +107,7 @@ def code(n1: int, n2: int, J: float, h: float, sweeps: int, seed: int, method: s
 
 prior = engine.IsingPrior(coupling={J}, field={h})
 masks = engine.sample_prior(prior, ({n1}, {n2}), sweeps={sweeps}, seed={seed}, method="{method}")
-print(f"{{100 * masks[-1].mean():.1f}} % active")"""
+print(f"{{100 * masks[-1].mean():.3f}} % active")"""
 
 
 LESSON = Lesson(

@@ -5,10 +5,11 @@ import subprocess
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageColor
 
 import engine
 from app.cli import main
+from lessons.kit.charts import BLUE, GREEN, GREY, ORANGE
 from tests.support.servers import BIN
 
 
@@ -75,8 +76,19 @@ def test_ctrl_c_stops_cleanly(command, tmp_path):
 
 def test_figures_writes_plots_and_tables(tmp_path):
     assert main(["figures", str(tmp_path / "new"), "--realisations", "10"]) == 0
-    for number in ("3a", "3b", "4", "5", "6"):
-        assert np.asarray(Image.open(tmp_path / "new" / f"figure-{number}.png")).std() > 0
+    curves = {
+        "3a": [BLUE, ORANGE],
+        "3b": [BLUE, GREY],
+        "4": [BLUE, GREEN, ORANGE],
+        "5": [BLUE, GREEN, ORANGE],
+        "6": [BLUE],
+    }
+    for number, colours in curves.items():
+        pixels = np.asarray(Image.open(tmp_path / "new" / f"figure-{number}.png").convert("RGB"))
+        above_the_legend = pixels[: 3 * len(pixels) // 4]
+        for colour in colours:
+            reached = (above_the_legend == ImageColor.getrgb(colour)).all(axis=2).any(axis=0)
+            assert reached.mean() > 0.15, f"figure {number} has no curve in {colour}"
     rows = list(csv.DictReader((tmp_path / "new" / "figure-6.csv").open(encoding="utf-8-sig")))
     [row] = [row for row in rows if row["series"] == "SIR" and float(row["SNR (dB)"]) == 0]
     assert float(row["Bits per symbol"]) == pytest.approx(0.5566, abs=0.01) and row["seed"] == "1"

@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 import engine
 from lessons import COURSE, LESSONS
@@ -139,6 +140,7 @@ def _(shown):
 @claim("critical", "critical")
 def _(shown):
     assert np.array_equal(shown.column("plus", "bits"), shown.column("minus", "bits"))
+    assert 5 < shown.number("plus") < 95
 
 
 @claim("critical", "ferkans")
@@ -147,10 +149,18 @@ def _(shown):
 
 
 @claim("critical", "chain")
+def _(shown):
+    # With no field, each pair of a chain disagrees with probability sigmoid(−2J), whatever the others do.
+    for panel in ("plus", "minus"):
+        masks = np.unpackbits(shown.column(panel, "bits"), axis=1)[10:]
+        assert np.mean(masks[:, 1:] != masks[:, :-1]) == pytest.approx(expit(-2 * shown.state["J"]), abs=0.02)
+
+
 @claim("critical", "below")
 def _(shown):
-    width = 8 if shown.state["n1"] > 1 else 30
-    assert abs(shown.number("plus") - 50) < width and abs(shown.number("minus") - 50) < width
+    plus, minus = (100 * np.unpackbits(shown.column(panel, "bits"), axis=1)[10:].mean() for panel in ("plus", "minus"))
+    assert 50 < plus < 53 and 47 < minus < 50
+    assert shown.number("plus") == pytest.approx(50, abs=5) and shown.number("minus") == pytest.approx(50, abs=5)
 
 
 @claim("critical", "above")
@@ -170,12 +180,15 @@ def loss_on_the_curve(shown, snr_db):
 
 @claim("estimation", "independent", "curves")
 def _(shown):
-    assert np.all(shown.column("sparsity") - shown.column("known") < 3.5)
+    spread = np.ptp([shown.column(name) for name in ("sparsity", "ising", "known")], axis=0)
+    assert 1 < spread.max() < 3
 
 
 @claim("estimation", "ferkans", "curves")
 def _(shown):
-    assert loss_on_the_curve(shown, -5) > 0.5
+    assert shown.column("belief", "bytes")[-1].max() < 128 and shown.number("final") == 0
+    assert shown.at("ising", 0) == pytest.approx(0, abs=0.05)
+    assert all(loss_on_the_curve(shown, snr_db) < 0.5 for snr_db in (5, 10, 15))
 
 
 @claim("estimation", "uncoupled")
@@ -244,9 +257,12 @@ def _(shown):
     assert shown.number("gbp") < shown.number("threshold") / 2
 
 
-@claim("channel", "small", "error_rates")
+@claim("channel", "small", "exact_detector", "error_rates")
 def _(shown):
-    assert np.nan_to_num(shown.column("snr_gbp")) == pytest.approx(np.nan_to_num(shown.column("snr_exact")), abs=0.5)
+    # The axis is logarithmic, so "on top" is a ratio. Neither has a point where it made no error.
+    assert shown.column("snr_gbp") == pytest.approx(shown.column("snr_exact"), rel=0.02, nan_ok=True)
+    assert np.isfinite(shown.column("snr_exact")).sum() >= 8
+    assert shown.column("sweep_exact")[-1] == shown.column("sweep_gbp")[-1] > 0
 
 
 @claim("channel", "none")
@@ -285,6 +301,7 @@ def _(shown):
 @claim("free-energy", "none", "many_lattices")
 def _(shown):
     assert np.isnan(shown.column("error_3")).all() and np.isnan(shown.column("error_4")).all()
+    assert "exact" in shown.note("accuracy") and np.isfinite(shown.column("mean")).all()
 
 
 @claim("free-energy", "hard", "many_lattices")
@@ -317,7 +334,7 @@ def _(shown):
     assert shown.at("sir_one", 10) == pytest.approx(1, abs=0.003)
 
 
-@claim("information-rate", "bpsk", "one_point")
+@claim("information-rate", "bpsk", "measuring", "one_point")
 def _(shown):
     value, error = shown.numbers("sir")
     assert abs(value - engine.bpsk_rate(0)) < 3 * error + 1e-4

@@ -13,7 +13,7 @@ from lessons import COURSE, LESSONS, glossary
 from lessons.kit import Refusal
 from lessons.kit.charts import Chart
 from lessons.kit.lesson import call
-from tests.support.results import Shown
+from tests.support.results import Shown, last_place, read_numbers
 
 every_lesson = pytest.mark.parametrize("lesson", COURSE, ids=lambda lesson: lesson.slug)
 
@@ -22,10 +22,10 @@ def html_of(lesson):
     return pages.lesson_page(lesson, ()).body.decode()
 
 
-def first_steps(lesson, values, count=3):
+def first_steps(lesson, values, count=3, rounds=1):
     state = lesson.state(values)
     for stream in (*lesson.streams, *lesson.studies):
-        for step in itertools.islice(filter(None, call(stream, state)), count if stream in lesson.streams else 1):
+        for step in itertools.islice(filter(None, call(stream, state)), count if stream in lesson.streams else rounds):
             yield from step
 
 
@@ -61,7 +61,7 @@ def test_its_presets_are_valid_links(lesson):
 
 @every_lesson
 def test_every_live_number_is_filled_and_every_update_has_a_target(lesson):
-    targets = {update.target for update in first_steps(lesson, {}, count=1000)}
+    targets = {update.target for update in first_steps(lesson, {}, count=1000, rounds=2)}
     wanted = {f"number:{name}" for name in re.findall(r'data-(?:number|query)="(\w+)"', html_of(lesson))}
     assert wanted == {target for target in targets if target.startswith("number:")}
     names = [figure.name for figure in lesson.figures]
@@ -110,24 +110,32 @@ def test_the_corners_of_the_sliders_give_finite_results(lesson):
             assert not np.isinf(update.content.get("y", 0)).any(), (values, update)
 
 
+# The live numbers that each lesson's Python prints, in its order.
+REPRODUCED = {
+    "prior": ["share"],
+    "llr": ["chance", "together"],
+    "cleaning": ["wrong"],
+    "critical": ["plus", "minus"],
+    "estimation": ["final"],
+    "calibration": ["fit_J", "fit_h"],
+    "channel": ["gbp"],
+    "free-energy": ["free_energy", "rate"],
+    "information-rate": ["sir"],
+}
+
+
 @every_lesson
 def test_its_python_reproduces_the_numbers_on_the_page(lesson, capsys):
     menus = {key: list(each.objects) for key, each in lesson.parameters.items() if isinstance(each, param.Selector)}
-    small = {"realisations": 10} if "realisations" in lesson.parameters else {}
+    small = {"realisations": 10, "size": 8} if "realisations" in lesson.parameters else {}
     for values in [
         {"seed": 5},
-        {"n1": 9, "n2": 14},
+        {"n1": 9, "n2": 14, "snr_db": -3, "h": 0.03},
         *({key: choice, "n1": 9} for key in menus for choice in menus[key][1:]),
     ]:
-        shown = Shown(
-            lesson.slug,
-            [study.__name__ for study in lesson.studies] if "seed" in values or small else [],
-            **values,
-            **small,
-        )
+        shown = Shown(lesson.slug, [study.__name__ for study in lesson.studies] if small else [], **values, **small)
         exec(call(lesson.code, shown.state), {})
-        on_the_page = {
-            abs(each) for name in shown.updates if name.startswith("number:") for each in shown.numbers(name[7:])
-        }
-        printed = [float(each) for each in re.findall(r"\d+\.\d+", capsys.readouterr().out)]
-        assert printed and set(printed) <= on_the_page, values
+        on_the_page = [each for name in REPRODUCED[lesson.slug] for each in read_numbers(shown.text(name))]
+        for ours, theirs in zip(on_the_page, read_numbers(capsys.readouterr().out), strict=True):
+            # Both are roundings of one value, so with the same decimals they are equal.
+            assert abs(ours - theirs) < (last_place(ours) + last_place(theirs)) / 2, values

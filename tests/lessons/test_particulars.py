@@ -31,7 +31,10 @@ def test_the_equation_of_a_picked_antenna_adds_up(method, antenna):
     shown = Shown("cleaning", method=method, antenna=antenna, h=0.05, J=0.3)
     total = sum(shown.number(name) for name in ("local_field", "above", "left", "right", "below"))
     assert shown.number("local_field") == pytest.approx(0.05 + shown.number("llr") / 2, abs=0.001)
-    assert shown.number("belief") == pytest.approx(expit(2 * total), abs=0.002)
+    assert shown.number("belief") == pytest.approx(expit(2 * total), abs=0.001)
+    picture = shown.column("belief", "bytes")[-1]
+    picked = picture[int(shown.number("row")) - 1, int(shown.number("column")) - 1]
+    assert shown.number("belief") == pytest.approx(picked / 255, abs=0.003)
 
 
 def test_frame_0_of_cleaning_is_the_evidence():
@@ -88,4 +91,4 @@ def test_a_growing_trace_ends_on_a_full_sheet_of_thumbnails():
 
 def test_estimation_opens_on_a_draw_that_em_improves():
     _, start, *_, end = (update["texts"][0] for update in Shown("estimation").updates["number:wrong"])
-    assert int(end) < int(start) / 4
+    assert int(end.split()[0]) < int(start.split()[0]) / 4

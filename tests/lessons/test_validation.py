@@ -8,6 +8,7 @@ import pytest
 
 from lessons import LESSONS, glossary
 from lessons.kit import Demo
+from lessons.kit.charts import Chart, Line
 from lessons.kit.validation import validate
 
 LESSON = LESSONS["prior"]
@@ -23,6 +24,7 @@ def with_setting(parameter):
         (with_setting(param.Boolean()), "extra is a Boolean"),
         (with_setting(param.Number(0.5)), "extra needs both bounds"),
         (with_setting(param.Number(0.5, bounds=(0, 1))), "extra needs a step"),
+        ({"demos": {"main": Demo([Chart("c", "", "", "", [Line("a", "", reveals=["j"])])])}}, "'a' reveals: 'j'"),
         ({"streams": [lambda H: None]}, "'H'; there are J, h"),
         ({"demos": {**LESSON.demos, "conditional": Demo([], controls=["neighbors"])}}, "control: 'neighbors'"),
     ],

@@ -2,11 +2,29 @@
 
 import re
 from collections import defaultdict
+from decimal import MAX_PREC, Decimal, localcontext
 
 import numpy as np
 
 from lessons import LESSONS
 from lessons.kit.lesson import call
+
+NUMBER = re.compile(r"(1 - )?(-?\d+\.?\d*)(?: × 10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+))?")
+EXPONENT = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+
+
+def read_numbers(text):
+    """Each number in a text as a Decimal, which keeps the place of its last digit. "1 − 2.0 × 10⁻⁵" is one number."""
+    plain = text.replace("−", "-").replace(",", "").replace("\N{NO-BREAK SPACE}", " ")
+    found = [
+        (rest, Decimal(f"{digits}e{power.translate(EXPONENT) or 0}")) for rest, digits, power in NUMBER.findall(plain)
+    ]
+    with localcontext(prec=MAX_PREC):
+        return [1 - value if rest else value for rest, value in found]
+
+
+def last_place(number):
+    return Decimal(1).scaleb(number.as_tuple().exponent)
 
 
 class Shown:
@@ -21,11 +39,21 @@ class Shown:
                     kept = self.updates[update.target] if update.appends else []
                     self.updates[update.target] = [*kept, update.content]
 
+    def texts(self, name):
+        """One for each frame, or the one that is quoted from a chart."""
+        contents = self.updates[f"number:{name}"]
+        if layer := contents[-1].get("layer"):
+            return [self.updates[layer][-1]["quotes"][contents[-1]["index"]]]
+        return [text for content in contents for text in content["texts"]]
+
     def text(self, name):
-        return self.updates[f"number:{name}"][-1]["texts"][-1]
+        return self.texts(name)[-1]
 
     def numbers(self, name):
-        return [float(each) for each in re.findall(r"-?\d+\.?\d*", self.text(name).replace("−", "-").replace(",", ""))]
+        return [float(each) for each in read_numbers(self.text(name))]
+
+    def note(self, chart):
+        return "".join(content["text"] for content in self.updates[f"{chart}.note"])
 
     def number(self, name):
         return self.numbers(name)[0]

@@ -1,10 +1,20 @@
 // A chart's numbers as text: its table, its description, and the point under the pointer.
 const NEAR = 30; // Pixels.
 
-const format = (value) => (Number.isFinite(value) ? String(Number(value.toPrecision(4))).replace(/^-/, "−") : "");
+const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
+
+function format(value, digits = 4) {
+  if (!Number.isFinite(value)) return "";
+  const rounded = Number(value.toPrecision(digits));
+  // Nearly certain is not certain, and nearly all is not all.
+  if ([1, 100].includes(rounded) && value < rounded && digits < 10) return format(value, digits + 1);
+  const [mantissa, exponent] = String(rounded).split("e");
+  const power = exponent && String(Number(exponent)).replace("-", "⁻").replace(/\d/g, (digit) => SUPERSCRIPTS[digit]);
+  return mantissa.replace("-", "−") + (power ? ` × 10${power}` : "");
+}
 
 function reading({ y, error }, index) {
-  return format(y[index]) + (Number.isFinite(error?.[index]) ? ` ± ${Number(error[index].toPrecision(2))}` : "");
+  return format(y[index]) + (Number.isFinite(error?.[index]) ? ` ± ${format(error[index], 2)}` : "");
 }
 
 function element(tag, children, properties = {}) {
@@ -33,7 +43,7 @@ export function describeChart(chart) {
     return `${label}: ${[...new Set(ends)].map((index) => `${format(y[index])} at ${format(x[index])}`).join(" to ")}.`;
   });
   const { x_label, y_label } = chart.axes;
-  chart.figure.querySelector(".unseen").textContent = `${y_label} against ${x_label}. ${sentences.join(" ")}`;
+  chart.figure.querySelector(".unseen").textContent = `${y_label} against ${x_label}. ${[...sentences, chart.note].join(" ").trim()}`;
 }
 
 export function readNearest(chart, event) {
