@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.results import read_numbers
 
-PLOT = """(name) => Object.values(Bokeh.index).find((view) => view.el?.closest(`[data-name=${name}]`))"""
+PLOT = """(name) => Bokeh.index.roots.find((view) => view.el?.closest(`[data-name=${name}]`))"""
 X_RANGE = f"(name) => {{ const {{ start, end }} = ({PLOT})(name).model.x_range; return [start, end]; }}"
 DRAWN = f"(name) => ({PLOT})(name).model.renderers.filter((each) => each.visible).map((each) => each.name)"
 Y_LABELS = f"""(name) => {{
