@@ -56,9 +56,9 @@ function summary(forms, lesson, place) {
       return [value ?? answer, correct ? "right" : "wrong"];
     };
     const { answer, attempts = 0, first } = answers[form.dataset.question] ?? {};
-    return [lesson, plainText(form.querySelector("legend")), ...describe(answer), attempts, ...describe(first), place];
+    return [lesson, plainText(form.querySelector("legend")), ...describe(answer), attempts, ...describe(first)];
   });
-  return toCsv([["lesson", "question", "answer", "result", "attempts", "first_answer", "first_result", "embed"], ...rows]);
+  return toCsv([["lesson", "question", "answer", "result", "attempts", "first_answer", "first_result"], ...rows]);
 }
 
 export function startQuestions(setup) {

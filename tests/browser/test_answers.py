@@ -167,4 +167,4 @@ def test_version_2_opens_whole(visit):
     page = visit("prior?parts=questions", wait=False, script=saving("answers:2:prior", VERSION_2))
     assert summary(page, "answer", "attempts", "first_answer")[:2] == [("", "0", ""), ("0.88", "2", "0.73")]
     page.open("prior?embed=1&parts=questions&hide=h,J&J=0.9", wait=False)
-    assert summary(page, "answer", "embed")[0] == ("The scattered one", "J=0.9&hide=J&hide=h&parts=questions")
+    assert summary(page, "answer", "result")[:2] == [("The scattered one", "wrong"), ("", "not answered")]

@@ -1,5 +1,7 @@
 """Lessons printed to PDF, and read back as a reader would see them."""
 
+from itertools import groupby
+
 import numpy as np
 import pypdfium2
 import pytest
@@ -17,8 +19,12 @@ def printed(page):
     return pypdfium2.PdfDocument(page.pdf(format="A4"))
 
 
-def text_of(document):
-    return " ".join(" ".join(sheet.get_textpage().get_text_range() for sheet in document).split())
+def found(phrases, document):
+    def letters(text):  # A PDF has no reliable spaces, and Bokeh writes each label twice over.
+        return "".join(letter for letter, _ in groupby("".join(text.split())))
+
+    text = letters("".join(sheet.get_textpage().get_text_range() for sheet in document))
+    return [phrase for phrase in phrases if letters(phrase) in text]
 
 
 def pixels(sheet, left, bottom, right, top):
@@ -51,7 +57,7 @@ def test_a_handout_has_whole_pictures_coloured_legends_and_dark_text(visit, them
     for words in ("Cleaning the evidence", "123456789", "Loopy BP", "Wrong antennas"):
         ink = pixels(sheet, *box_of(sheet, words))
         assert ink.min() < 110 and ink.max() == 255, words
-    assert "Any positive function" in text_of(document)  # From a fold.
+    assert found(["Any positive function"], document)  # From a fold.
 
 
 def test_printing_gives_no_answer_away_and_leaves_the_page_as_it_was(visit):
@@ -79,7 +85,5 @@ def test_every_chart_is_printed_without_being_scrolled_to_and_no_button_is(visit
     page = visit(lesson.slug, viewport=PHONE)
     page.wait_for_function("!document.querySelector('.canvas:empty')")
     page.settle()
-    text = text_of(printed(page))
     labels = [figure.y_label for figure in lesson.figures if isinstance(figure, Chart)]
-    assert [label for label in labels if label not in text] == []
-    assert [words for words in SCREEN_ONLY if words in text] == []
+    assert found([*labels, *SCREEN_ONLY], printed(page)) == labels

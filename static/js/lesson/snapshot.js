@@ -2,6 +2,7 @@
 const GAP = 16;
 const LINE = 22;
 const SCALE = 2;
+const FONT = "13px system-ui, sans-serif";
 
 const boxOf = (node) => node.getBoundingClientRect();
 
@@ -37,21 +38,33 @@ async function drawKey(pen, key) {
   pen.fillRect(x, y, width, height);
 }
 
+function wrap(pen, text, width) {
+  const lines = [];
+  pen.font = FONT;
+  for (const word of text.split(" ")) {
+    const fits = lines.length && pen.measureText(`${lines.at(-1)} ${word}`).width <= width;
+    lines.push(fits ? `${lines.pop()} ${word}` : word);
+  }
+  return lines;
+}
+
 export async function snapshot(title, footer, views) {
   const rows = [...document.querySelectorAll("#demo-main .figures")];
   const { left, width } = boxOf(rows[0]);
-  const height = rows.reduce((sum, row) => sum + boxOf(row).height + GAP, 2 * (LINE + GAP));
-  const canvas = Object.assign(document.createElement("canvas"), { width: SCALE * (width + 2 * GAP), height: SCALE * height });
+  const canvas = document.createElement("canvas");
   const pen = canvas.getContext("2d");
+  const [above, below] = [title, footer].map((text) => wrap(pen, text, width));
+  const height = rows.reduce((sum, row) => sum + boxOf(row).height + GAP, LINE * (above.length + below.length) + 2 * GAP);
+  Object.assign(canvas, { width: SCALE * (width + 2 * GAP), height: SCALE * height });
   const { color, backgroundColor } = getComputedStyle(document.body);
   pen.fillStyle = backgroundColor;
   pen.fillRect(0, 0, canvas.width, canvas.height);
   pen.scale(SCALE, SCALE);
-  Object.assign(pen, { fillStyle: color, font: "13px system-ui, sans-serif", textBaseline: "middle" });
-  pen.fillText(title, GAP, LINE, width);
-  pen.fillText(footer, GAP, height - LINE, width);
+  Object.assign(pen, { fillStyle: color, font: FONT, textBaseline: "middle" });
+  above.forEach((line, index) => pen.fillText(line, GAP, LINE * (index + 1), width));
+  below.forEach((line, index) => pen.fillText(line, GAP, height - LINE * (below.length - index), width));
 
-  let top = LINE + GAP;
+  let top = LINE * above.length + GAP;
   for (const row of rows) {
     pen.setTransform(SCALE, 0, 0, SCALE, SCALE * (GAP - left), SCALE * (top - boxOf(row).top));
     for (const { view, figure } of views.filter((each) => each.view && row.contains(each.figure))) {
