@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from engine.calibration.mask_files.parts import Masks, sized
 
 _FEWEST_EDGES = 6  # Fewer could fall on a grid by chance.
-_UNEVEN_PITCH = 4  # From this many pixels on, blocks may differ by one, as after resizing to a round number.
+_UNEVEN_PITCH = 4  # From this many pixels on, blocks may differ a little, as after resizing to a round number.
 
 
 def undo_enlargement(found: list[Masks], remarks: list[tuple[str, str]]) -> list[NDArray[np.uint8]]:
@@ -51,8 +51,8 @@ def _blocks(edges: NDArray[Any], size: int) -> int:
     """Into how many equal blocks the edges cut a side."""
     narrowest = int(np.diff(edges, prepend=0, append=size).min())
     if narrowest >= _UNEVEN_PITCH:
-        for count in range(max(1, size // (narrowest + 1)), size // narrowest + 1):
+        for count in range(max(1, size // (narrowest + 2)), min(size // narrowest, 2 * len(edges) + 1) + 1):
             pitch = size / count
-            if np.abs(edges - np.round(edges / pitch) * pitch).max(initial=0) < 1 and 2 * len(edges) >= count - 1:
+            if np.abs(edges - np.round(edges / pitch) * pitch).max(initial=0) < np.clip(pitch / 4, 1, 2):
                 return count
     return size // int(np.gcd.reduce(edges, initial=size))

@@ -38,7 +38,8 @@ class MaskFiles:
         try:
             return fit_prior(self.stacks)
         except ValueError as error:
-            raise ValueError(". ".join([f"{listed(self.names)}: {error}", *self.notes[:4]])) from None
+            notes = "".join(f". Note on {note}" for note in self.notes[:4])
+            raise ValueError(f"{listed(self.names)}: {error}{notes}") from None
 
 
 def read_mask_files(files: Iterable[tuple[str, bytes]]) -> MaskFiles:

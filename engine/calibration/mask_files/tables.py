@@ -57,7 +57,7 @@ def read_table(table: list[list[str]], delimiter: str, source: Source) -> Masks:
     if filled:
         source.note(f"read blank cells as 0, in a mask of {sized(mask.shape)}")
     elif len(beside) > len(body) or len(beside[0]) > len(body[0].cells):
-        source.note(f"left out empty rows or columns, for a mask of {sized(mask.shape)}")
+        source.note(f"left out rows or columns with no values, for a mask of {sized(mask.shape)}")
     return masks
 
 
@@ -80,6 +80,7 @@ def _mask(rows: list[_Row], delimiter: str) -> tuple[NDArray[np.int16], list[_Ro
             )
     if len(header) > width and (delimiter != " " or _counts_up(header)):
         raise Unusable(f"line {rows[start - 1].line} heads {len(header)} columns, but the rows fill {width}")
+    header, body = _drop_remarks(header, body)
     _refuse_several_masks(body)
     if not header and delimiter == ",":
         _refuse_decimal_column(body)
@@ -204,6 +205,14 @@ def _is_heading(cells: list[str], width: int) -> bool:
         return False
     values = sum(map(_is_value, cells))
     return values == 0 or (len(cells) != width and 2 * values <= len(cells))
+
+
+def _drop_remarks(header: list[str], body: list[_Row]) -> tuple[list[str], list[_Row]]:
+    """Without the columns on the right that hold nothing but words."""
+    width = len(body[0].cells)
+    while width > 1 and len(body) > 1 and all(_is_word(row.cells[width - 1]) for row in body):
+        header, width = header[:-1], width - 1
+    return header, [_Row(line, cells[:width]) for line, cells in body]
 
 
 def _drop_labels(header: list[str], body: list[_Row]) -> tuple[list[_Row], int]:

@@ -3,6 +3,7 @@
 import h5py
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from PIL import Image
 from scipy.io import savemat
 from scipy.sparse import coo_array, csc_array, save_npz
@@ -188,6 +189,13 @@ def test_enlarged_pictures_give_their_masks(size):
         f"0.png, 1.png, 2.png and 3 more: read {size[1]} × {size[0]} pixels as an enlarged mask of 12 × 16"
     ]
     assert np.array_equal(read(files[0][1]), stack[:1])
+
+
+@pytest.mark.parametrize("shape", [(12, 16), (24, 32), (32, 32), (40, 17), (64, 64)])
+def test_a_figure_cropped_to_its_mask_reads(shape):
+    stack, figure = engine.draw_masks(engine.IsingPrior(0.3, 0.0), shape, 1, seed=1), Figure()
+    figure.add_subplot(frame_on=False, xticks=[], yticks=[]).imshow(stack[0])
+    assert np.array_equal(read(saved(figure.savefig, bbox_inches="tight", pad_inches=0)), stack)
 
 
 @pytest.mark.parametrize("kind", ["disc", "edge", "clusters"])

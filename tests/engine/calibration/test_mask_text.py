@@ -105,8 +105,12 @@ def test_faults_name_their_cause(text, cause):
     [
         (CLEAN + "\n\n", []),
         ("Hall,,,\n,,,\n" + CLEAN, []),
-        (CLEAN.replace("\n", ",\n"), ["left out empty rows or columns, for a mask of 3 × 4"]),
-        (CLEAN.replace("\n", "\n,,,\n", 1), ["left out empty rows or columns, for a mask of 3 × 4"]),
+        (CLEAN.replace("\n", ",\n"), ["left out rows or columns with no values, for a mask of 3 × 4"]),
+        (CLEAN.replace("\n", "\n,,,\n", 1), ["left out rows or columns with no values, for a mask of 3 × 4"]),
+        (
+            "a,b,c,d,remark\n" + CLEAN.replace("\n", ",checked\n"),
+            ["left out rows or columns with no values, for a mask of 3 × 4"],
+        ),
         ("1,,1\n,,\n1,1,\n", ["read blank cells as 0, in a mask of 3 × 3"]),
         ("a,b,c\n1,,\n1,1,\n", ["read blank cells as 0, in a mask of 2 × 3"]),
     ],
