@@ -46,13 +46,14 @@ def test_a_rule_beyond_the_points_widens_the_axis_and_ticks_are_plain(visit):
 
 
 def test_a_hidden_setting_is_in_no_chart(visit):
-    page = visit("calibration?hide=J&J=0.3123&masks=5")
+    page = visit("calibration?hide=J&masks=5")
     page.settle(studies=True)
     for name in ("landscape", "tightening_J", "tightening_h", "tracker"):
         figure = chart(page, name)
         figure.get_by_text("Table").click()
         figure.locator("table").first.wait_for()
-        assert "0.3123" not in figure.text_content()
+        assert ("true" in figure.text_content()) == (name in ("tightening_h", "tracker"))
+        assert "true J" not in figure.text_content()
         truths = [part for part in page.evaluate(DRAWN, name) if part.startswith(("hidden", "drifting"))]
         assert truths == {"tightening_h": ["hidden_h:xy"], "tracker": ["drifting_h:xy"]}.get(name, [])
     rows = page.download("Download data (CSV)").decode().splitlines()

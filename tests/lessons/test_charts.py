@@ -14,7 +14,7 @@ RATES = LESSONS["information-rate"]
 QUICK = {"size": 8, "realisations": 10}
 
 
-@pytest.mark.parametrize("lesson", COURSE, ids=lambda lesson: lesson.slug)
+@pytest.mark.parametrize("lesson", [lesson for lesson in COURSE if lesson.studies], ids=lambda lesson: lesson.slug)
 def test_no_average_is_drawn_without_its_error_bar(lesson):
     layers = {layer.name: layer for each in lesson.figures if isinstance(each, Chart) for layer in each.layers}
     # With three users, the first round of rates has a single lattice for some points.

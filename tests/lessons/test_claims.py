@@ -94,7 +94,7 @@ def _(shown):
 
 @claim("llr", "faint")
 def _(shown):
-    assert shown.number("chance") < 0.6
+    assert 0.5 < shown.number("chance") < 0.6
 
 
 # Cleaning.
