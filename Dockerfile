@@ -18,6 +18,8 @@ WORKDIR /var/cache/tutor
 RUN python -c "from app.warming import warm_up; warm_up()"
 
 EXPOSE 5006
+# The server says where it listens, so the check follows --port, --prefix and $PORT.
+# /dev/shm stays writable in a read-only container.
 HEALTHCHECK --interval=15s --timeout=5s --start-period=240s \
-    CMD ["python", "-c", "import urllib.request; urllib.request.urlopen('http://127.0.0.1:5006/health')"]
-ENTRYPOINT ["lattice-tutor", "serve", "--address", "0.0.0.0"]
+    CMD no_proxy='*' python -c "import sys, urllib.request; urllib.request.urlopen(sys.argv[1])" "$(cat /dev/shm/tutor-url)health"
+ENTRYPOINT ["lattice-tutor", "serve", "--address", "0.0.0.0", "--url-file", "/dev/shm/tutor-url"]
