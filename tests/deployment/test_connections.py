@@ -1,7 +1,6 @@
 """Host names, cut connections, restarts and replicas, each with a real server and a real browser."""
 
 import asyncio
-import os
 import re
 import shlex
 import threading
@@ -123,17 +122,7 @@ def test_replicas_behind_the_documented_nginx(visit, tmp_path):
     site = (ROOT / "docs/replicas/nginx.conf").read_text().replace("listen 8080", f"listen 127.0.0.1:{port}")
     for number, replica in enumerate(replicas, 1):
         site = site.replace(f"tutor-{number}:5006", urlsplit(replica.url).netloc)
-    folders = "".join(
-        f"{kind}_temp_path {tmp_path}/{kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    )
-    user = "user root;" if os.geteuid() == 0 else ""  # Its workers must reach the test's own folder.
-    (tmp_path / "nginx.conf").write_text(
-        f"{user} daemon off; worker_processes 4; pid {tmp_path}/pid; events {{}} http {{ {folders}\n{site} }}"
-    )
-    proxy = Server(
-        [servers.require("nginx"), "-e", "stderr", "-c", tmp_path / "nginx.conf"],
-        f"http://127.0.0.1:{port}/course/tutor/",
-    )
+    proxy = servers.nginx(site, tmp_path, f"http://127.0.0.1:{port}/course/tutor/")
 
     with replicas[0], replicas[1], proxy:
         assert fetch(proxy.url + "prior", headers={"Accept-Encoding": "gzip"}).headers["Content-Encoding"] == "gzip"

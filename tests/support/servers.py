@@ -71,6 +71,17 @@ def tutor(*flags, prefix="", **environment):
     return Server(command, f"http://127.0.0.1:{port}{prefix}/", env=os.environ | environment, cwd=tempfile.gettempdir())
 
 
+def nginx(site, folder, url):
+    """nginx with this site's configuration, and all of its own files in the folder."""
+    paths = "".join(
+        f"{kind}_temp_path {folder}/{kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    )
+    user = "user root;" if os.geteuid() == 0 else ""  # Its workers must reach the folder.
+    process = f"{user} daemon off; worker_processes 4; pid {folder}/pid;"
+    (folder / "nginx.conf").write_text(f"{process} events {{}} http {{ {paths}\n{site} }}")
+    return Server([require("nginx"), "-e", "stderr", "-c", folder / "nginx.conf"], url)
+
+
 @contextmanager
 def chromium():
     from playwright.sync_api import sync_playwright
