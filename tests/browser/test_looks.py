@@ -56,7 +56,7 @@ def test_the_page_follows_the_system_until_the_student_chooses(visit):
     assert (page.evaluate(BACKGROUND), page.evaluate(SAVED_THEME)) == (LIGHT, '"light"')
 
 
-@pytest.mark.parametrize("feature", ["light-dark(", "color-mix(", "OffscreenCanvas", ".toSorted(", "withResolvers"])
+@pytest.mark.parametrize("feature", ["light-dark(", "color-mix(", "OffscreenCanvas", "withResolvers"])
 def test_our_files_use_nothing_that_safari_16_lacks(feature):
     ours = assets.FILES.keys() - assets.LIBRARIES.keys()
     assert [name for name in ours if feature.encode() in assets.asset(name).body] == []

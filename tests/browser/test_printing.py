@@ -60,6 +60,15 @@ def test_a_handout_has_whole_pictures_coloured_legends_and_dark_text(visit, them
     assert found(["Any positive function"], document)  # From a fold.
 
 
+def test_crosses_that_a_phone_has_no_room_for_are_printed(visit):
+    page = visit("cleaning?n1=64&n2=64", viewport=PHONE)
+    assert page.locator("[data-name=belief].crowded").count() == 1
+    sheet = printed(page)[0]
+    belief = list(sheet.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))[2]
+    red, green, _ = np.asarray(belief.get_bitmap().to_pil().convert("RGB")).astype(int).T
+    assert (red - green > 80).sum() > 100
+
+
 def test_printing_gives_no_answer_away_and_leaves_the_page_as_it_was(visit):
     page = visit("cleaning", color_scheme="dark")
     blank = [sheet.render().to_numpy() for sheet in printed(page)]
@@ -83,7 +92,7 @@ def test_printing_gives_no_answer_away_and_leaves_the_page_as_it_was(visit):
 @pytest.mark.parametrize("lesson", COURSE, ids=lambda lesson: lesson.slug)
 def test_every_chart_is_printed_without_being_scrolled_to_and_no_button_is(visit, lesson):
     page = visit(lesson.slug, viewport=PHONE)
-    page.wait_for_function("!document.querySelector('.canvas:empty')")
+    page.wait_for_function("!document.querySelector('figure:not(.drawn)')")
     page.settle()
     labels = [figure.y_label for figure in lesson.figures if isinstance(figure, Chart)]
     assert found([*labels, *SCREEN_ONLY], printed(page)) == labels

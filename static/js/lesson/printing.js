@@ -1,9 +1,12 @@
 // Makes a lesson fit to print. A browser lays out the paper without running scripts, so a plot cannot follow it there.
 // Each plot is therefore drawn once more beforehand, and that copy is printed. print.css does the rest.
 
-// Left to itself, Bokeh would take up a new size and new line widths too late.
+// Left to itself, Bokeh would take up new points, line widths and sizes too late.
 function refit({ view }) {
-  for (const renderer of view.renderer_views.values()) renderer.set_visuals?.();
+  for (const renderer of [...view.renderer_views.values()].filter(({ glyph }) => glyph)) {
+    renderer.glyph.index_data();
+    renderer.set_visuals();
+  }
   view.after_resize();
 }
 
