@@ -51,6 +51,8 @@ def prose(lesson: Lesson | None) -> Prose:
 def lesson_page(lesson: Lesson, query: tuple[tuple[str, str], ...]) -> Content:
     link = Link.read(lesson, dict(query))
     notes, state = lesson.notes, lesson.state(link.values)
+    # What the charts withhold, the listing and the downloads withhold too.
+    secret = [key for key in link.hidden if any(key in layer.reveals for layer in lesson.layers)]
     setup = {
         "lesson": lesson.slug,
         "title": notes.title,
@@ -61,7 +63,7 @@ def lesson_page(lesson: Lesson, query: tuple[tuple[str, str], ...]) -> Content:
         "parts": link.parts,
         "frame": link.frame,
         "reported": lesson.reported,
-        "secret": [],
+        "secret": secret,
     }
     return _render(
         "home.html" if lesson is HOME else "lesson.html",
@@ -71,7 +73,7 @@ def lesson_page(lesson: Lesson, query: tuple[tuple[str, str], ...]) -> Content:
         setup=setup,
         blocks=lesson.blocks,
         md=prose(lesson),
-        code=call(lesson.code, state),
+        code="" if secret else call(lesson.code, state),
         unused=call(lesson.unused, state),
         embed=link.embed,
         theme=link.theme,

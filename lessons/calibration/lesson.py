@@ -25,9 +25,7 @@ class Settings(param.Parameterized):
     n1 = controls.rows()
     n2 = controls.columns()
     seed = controls.Seed()
-    upload = controls.Upload(
-        read_trace, engine.UPLOAD_LIMIT, ".npy,.npz,.mat,.png,.csv,.tsv,.txt,.dat", label="Or fit your own masks"
-    )
+    upload = controls.Upload(read_trace, engine.UPLOAD_LIMIT, label="Or fit your own masks")
     memory = param.Integer(20, bounds=(1, 200), label="Memory (masks)", doc="The time constant of the running mean.")
     drift = param.Number(
         -0.15,
@@ -160,6 +158,7 @@ LESSON = Lesson(
     code=code,
     facts=facts,
     unused=unused,
+    reported=["trace", "fit_J", "fit_h"],
     files={f"sample.{form}": partial(sample_file, form) for form in ("npz", "mat", "csv", "png")}
     | {"discs.npz": measured_discs},
 )

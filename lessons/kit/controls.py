@@ -51,13 +51,11 @@ class Cell(Coded):
 class Upload(param.Parameter):
     """A file chooser. `read` turns (name, bytes) pairs into the value, which no link ever holds."""
 
-    __slots__ = ["accept", "limit", "read"]
+    __slots__ = ["limit", "read"]
 
-    def __init__(
-        self, read: Callable[[Sequence[tuple[str, bytes]]], Any], limit: int, accept: str, **options: Any
-    ) -> None:
+    def __init__(self, read: Callable[[Sequence[tuple[str, bytes]]], Any], limit: int, **options: Any) -> None:
         super().__init__(default=None, **options)
-        self.read, self.limit, self.accept = read, limit, accept
+        self.read, self.limit = read, limit
 
 
 def kind_of(parameter: param.Parameter) -> str | None:

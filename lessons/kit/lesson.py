@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 import param
 
-from lessons.kit.charts import Chart
+from lessons.kit.charts import Chart, Layer
 from lessons.kit.notes import Notes
 from lessons.kit.pictures import Picture
 from lessons.kit.updates import Steps
@@ -98,6 +98,10 @@ class Lesson:
     @property
     def figures(self) -> list[Figure]:
         return [figure for demo in self.demos.values() for figure in (*demo.stage, *demo.charts)]
+
+    @property
+    def layers(self) -> list[Layer]:
+        return [layer for figure in self.figures if isinstance(figure, Chart) for layer in figure.layers]
 
 
 @cache

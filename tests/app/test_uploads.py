@@ -12,7 +12,7 @@ def receiver():
 
     def new():
         answers = []
-        receiver = uploads.Receiver(Upload(list, 1000, ""), answers.append, pytest.fail)
+        receiver = uploads.Receiver(Upload(list, 1000), answers.append, pytest.fail)
 
         def send(**message):
             receiver.receive(1, message)

@@ -27,7 +27,7 @@ def wait_until_idle(server, page):
 
 
 def test_stop_ends_all_of_the_pages_work(server, visit):
-    page = visit("information-rate?users=2&size=12&realisations=2000&seed=78")
+    page = visit("information-rate?users=2&snr_db=3&size=12&realisations=2000&seed=78")
     page.wait_for_function(f"{DONE} > 0")
     stop(page)
     wait_until_idle(server, page)

@@ -89,3 +89,9 @@ def test_a_refused_value_posts_no_state(server, course_page):
         page.wait_for_timeout(500)
     states = [each for each in page.evaluate("messages") if each.get("subject") == "lattice-tutor.state"]
     assert [state["values"]["T"] for state in states] == [6.2, 0.5]
+
+
+def test_a_hidden_true_value_is_in_neither_the_listing_nor_the_data(visit):
+    page = visit("calibration?hide=J,h&J=0.3125")
+    page.settle(studies=True)
+    assert "0.3125" not in page.text_content("main") and b"0.3125" not in page.download("Download data (CSV)")

@@ -27,7 +27,7 @@ export class Upload {
   // After Back or reload.
   async restore() {
     const { time, name } = remembered.files ?? {};
-    this.#kept = (time && (await takeFromShelf(time))) || [];
+    this.#kept = (await takeFromShelf(time ?? 0)) ?? [];
     this.remove.hidden = !this.#kept.length;
     if (!time || this.#kept.length) return;
     showProblems("files", [`This browser did not keep your files (${name}), so the page shows a simulation. Please choose them again.`]);
