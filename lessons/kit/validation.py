@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Iterator
 
 import param
 
-from lessons.kit.charts import Chart
 from lessons.kit.controls import kind_of
 from lessons.kit.lesson import Lesson, needs
 
@@ -33,10 +32,9 @@ def _mistakes(lesson: Lesson, terms: Collection[str]) -> Iterator[str]:
         yield from _unknown(f"argument of {getattr(function, '__name__', 'a file')}", needs(function), keys)
     yield from _unknown("control", (key for demo in lesson.demos.values() for key in demo.controls), lesson.parameters)
 
-    layers = [layer for figure in lesson.figures if isinstance(figure, Chart) for layer in figure.layers]
-    for layer in layers:
+    for layer in lesson.layers:
         yield from _unknown(f"setting that {layer.name!r} reveals", layer.reveals, lesson.parameters)
-    names = [each.name for each in lesson.figures] + [layer.name for layer in layers]
+    names = [each.name for each in lesson.figures] + [layer.name for layer in lesson.layers]
     yield from (f"two figures or layers are named {name!r}" for name in set(names) if names.count(name) > 1)
 
     notes = lesson.notes
