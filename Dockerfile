@@ -15,7 +15,7 @@ RUN python -m venv /opt/tutor \
 USER 10001:10001
 WORKDIR /var/cache/tutor
 # Compiles the kernels for the builder's CPU. On another CPU they are compiled again at start.
-RUN python -c "from app.warming import warm_up; warm_up()"
+RUN python -c "from app.server.warming import warm_up; warm_up()"
 
 EXPOSE 5006
 # The server says where it listens, so the check follows --port, --prefix and $PORT.

@@ -9,7 +9,7 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-from app.typed_numbers import parse_number, parse_numbers
+from lessons.typed_numbers import parse_number, parse_numbers
 
 INTERRUPTED = 130
 
@@ -63,6 +63,11 @@ def build_parser() -> argparse.ArgumentParser:
     serve.add_argument(
         "--num-procs", type=whole_number, default=1, help="server processes; default: 1, the most on Windows"
     )
+    for flag, name, meaning in (
+        ("--basic-auth", "PANEL_BASIC_AUTH", "ask for a login: one password, or a JSON file of names and passwords"),
+        ("--cookie-secret", "PANEL_COOKIE_SECRET", "keeps logins valid across restarts and replicas"),
+    ):
+        serve.add_argument(flag, default=os.environ.get(name), help=f"{meaning} (or set {name})")
     serve.add_argument("--url-file", type=Path, metavar="FILE", help="once ready, write the tutor's local address here")
 
     sir = command("sir", "estimate symmetric information rates")
@@ -81,7 +86,13 @@ def build_parser() -> argparse.ArgumentParser:
         each.add_argument("--seed", type=whole_number, default=1, help="default: 1")
 
     calibrate = command("calibrate", "fit J and h to masks")
-    calibrate.add_argument("files", metavar="FILE", type=Path, nargs="+", help=".npy, .npz, .mat, PNG or text")
+    calibrate.add_argument(
+        "files",
+        metavar="FILE",
+        type=Path,
+        nargs="+",
+        help=".npy, .npz, .mat, HDF5, .xlsx, an image, text, or a zip of them",
+    )
 
     for each in (sir, calibrate):
         each.add_argument("--json", dest="as_json", action="store_true", help="print JSON")

@@ -1,7 +1,1 @@
-"""The session, for `panel serve app/live.py --plugins app.plugin`."""
-
-from bokeh.io import curdoc
-
-from app.wire import open_session
-
-open_session(curdoc())
+"""A Panel app with every lesson: `panel serve app/live.py`."""

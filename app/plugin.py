@@ -1,10 +1,9 @@
-"""The pages, for `panel serve app/live.py --plugins app.plugin`."""
+"""The fast pages, for `panel serve app/live.py --plugins app.plugin`."""
 
-from app.routes import ROUTES
-from app.sockets import open_sessions_by_socket_only
-from app.warming import warm_up
+import lessons
+from app.server.routes import routes
+from app.server.warming import warm_up
 
-__all__ = ["ROUTES"]
+ROUTES = routes(lessons.course())
 
-open_sessions_by_socket_only()
-warm_up()
+warm_up(lessons.course())

@@ -1,11 +1,20 @@
-"""The table of contents. A new lesson is a new folder, and its name in the list below."""
+"""The lessons, for use from Python. docs/notebooks.md describes each function.
 
+Importing this package loads no lesson and no plotting library: each function loads what it needs.
+"""
+
+from __future__ import annotations
+
+from functools import cache
 from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from lessons import glossary
-from lessons.kit import Lesson
-from lessons.kit.validation import validate
+if TYPE_CHECKING:
+    from lessons.kit.course import Course
+    from lessons.kit.results import Run
 
+# A new lesson is a new folder, and its name in this list.
 CONTENTS = {
     "Visibility regions of large arrays": [
         "prior",
@@ -23,13 +32,37 @@ CONTENTS = {
 }
 
 
-def _load(folder: str) -> Lesson:
-    lesson = import_module(f"lessons.{folder}.lesson").LESSON
-    validate(lesson, glossary.entries())
-    return lesson
+@cache
+def course() -> Course:
+    """The built-in course."""
+    from lessons.kit.course import Course
+    from lessons.kit.glossary import read_glossary
+    from lessons.kit.validation import validate
+
+    glossary = read_glossary(Path(__file__).with_name("glossary.toml"))
+
+    def load(folder: str) -> Any:
+        lesson = import_module(f"lessons.{folder}.lesson").LESSON
+        validate(lesson, glossary)
+        return lesson
+
+    parts = {heading: [load(folder) for folder in folders] for heading, folders in CONTENTS.items()}
+    return Course("Lattice Tutor", load("home"), parts, glossary)
 
 
-HOME = _load("home")
-PARTS_OF_COURSE = {heading: [_load(folder) for folder in folders] for heading, folders in CONTENTS.items()}
-COURSE = [lesson for part in PARTS_OF_COURSE.values() for lesson in part]
-LESSONS = {lesson.slug: lesson for lesson in (HOME, *COURSE)}
+def run(route: str, /, *, studies: bool = True, **settings: Any) -> Run:
+    """Compute a lesson. `route` may be a whole link, and `settings` are the keys of links.
+
+    With `studies=False`, the slow charts that average many draws stay empty.
+
+    >>> run("cleaning", J=0.9, snr_db=3).frames("belief").shape
+    (9, 32, 32)
+    """
+    from lessons.kit.links import resolve
+    from lessons.kit.results import Run
+
+    lesson, link = resolve(course(), route, settings)
+    result = Run(lesson, lesson.state(link.values))
+    for _ in result.follow([*lesson.streams, *(lesson.studies if studies else ())]):
+        pass
+    return result

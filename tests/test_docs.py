@@ -5,8 +5,7 @@ import re
 import pytest
 
 import engine
-from app.values import linkable
-from lessons import COURSE
+from tests.support.course import COURSE
 from tests.support.servers import ROOT
 
 
@@ -25,7 +24,7 @@ def test_the_engines_page_has_every_public_name_and_its_examples_run(capsys):
 @pytest.mark.parametrize("lesson", COURSE, ids=lambda lesson: lesson.slug)
 def test_every_key_of_a_link_is_documented(lesson):
     [row] = re.findall(rf"^\| `/{lesson.slug}` \|(.*)", doc("formats.md"), re.MULTILINE)
-    assert re.findall(r"`(\w+)`", row) == list(linkable(lesson))
+    assert re.findall(r"`(\w+)`", row) == list(lesson.linkable)
 
 
 def test_links_between_the_docs():

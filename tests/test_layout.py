@@ -32,7 +32,7 @@ def loaded_by(statement):
     ("folder", "forbidden"),
     [
         ("engine", {"app", "lessons", "static", "tests"} | WEB | PLOTTING),
-        ("lessons", {"app", "static", "tests"} | WEB),
+        ("lessons", {"app", "static", "tests", "tornado"}),
         ("app", {"tests"}),
     ],
 )
@@ -48,3 +48,9 @@ def test_the_engine_loads_no_web_or_plotting_library():
 
 def test_the_command_line_loads_nothing_heavy_before_it_has_a_job():
     assert not loaded_by("import app.cli; app.cli.build_parser()") & (WEB | PLOTTING | {"numpy", "numba"})
+
+
+def test_the_kit_loads_no_lesson_and_nothing_of_the_server():
+    modules = "print(*(name for name in sys.modules if name.split('.')[0] in ('app', 'lessons', 'static')))"
+    loaded = subprocess.check_output([sys.executable, "-c", f"import sys, lessons.kit; {modules}"], text=True).split()
+    assert {name for name in loaded if not name.startswith("lessons.kit")} == {"lessons"}

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from lessons.kit.formats import true_minus
 from lessons.kit.hooks import named
-from lessons.kit.updates import Update
+from lessons.kit.updates import Axes, Heights, Note, PerFrame, Points, Position, Quote, Update
 
 # Distinct under the common kinds of colour blindness, and clear on both the light and the dark page.
 BLUE, ORANGE, GREEN, PINK, GREY = "#2a7fd4", "#d55e00", "#009e73", "#c4609b", "#7f8898"
@@ -35,12 +35,11 @@ class Layer:
 
     def points(self, x: ArrayLike, y: ArrayLike, error: ArrayLike | None = None) -> Update:
         """Replace the layer's points. NaN leaves a gap, and `error` is one standard error."""
-        columns = {"x": x, "y": y} if error is None else {"x": x, "y": y, "error": error}
-        return Update(self.name, {name: np.array(values, float, ndmin=1) for name, values in columns.items()})
+        return Points(self.name, _floats(x), _floats(y), None if error is None else _floats(error))
 
     def per_frame(self, y: ArrayLike) -> Update:
         """Add one point for each new frame."""
-        return Update(self.name, {"y": np.array(y, float, ndmin=1)}, appends=True)
+        return PerFrame(self.name, _floats(y))
 
     def elements(self) -> list[hv.Element]:
         raise NotImplementedError
@@ -70,17 +69,13 @@ class Estimates(Layer):
 
     def points(self, x: ArrayLike, y: ArrayLike, error: ArrayLike | None = None, quotes: Sequence[str] = ()) -> Update:
         """A point whose error is still NaN is left out, since it would pass for exact. See `quote` for `quotes`."""
-        update = super().points(x, y if error is None else np.where(np.isnan(error), np.nan, y), error)
-        if quotes:
-            drawn = np.isfinite(update.content["y"])
-            update.content["quotes"] = [
-                true_minus(text) if ok else None for text, ok in zip(quotes, drawn, strict=True)
-            ]
-        return update
+        x, y = _floats(x), _floats(y if error is None else np.where(np.isnan(error), np.nan, y))
+        texts = [true_minus(text) if np.isfinite(y[index]) else None for index, text in enumerate(quotes)]
+        return Points(self.name, x, y, None if error is None else _floats(error), texts)
 
     def quote(self, name: str, index: int) -> Update:
         """Make `{{name}}` show the text that comes with this point, whichever stream draws it."""
-        return Update(f"number:{name}", {"layer": self.name, "index": index})
+        return Quote(name, self.name, index)
 
     def elements(self) -> list[hv.Element]:
         bars = hv.ErrorBars([(1.0, 1.0, 0.1)])
@@ -112,7 +107,7 @@ class Rule(Layer):
     kind = "rule"
 
     def at(self, x: float) -> Update:
-        return Update(self.name, {"at": float(x)})
+        return Position(self.name, float(x))
 
     def elements(self) -> list[hv.Element]:
         return [self._styled(hv.VLine(1.0), "rule", color=self.colour, line_dash=self.dash, line_width=1.5)]
@@ -125,10 +120,7 @@ class Surface(Layer):
 
     def heights(self, x: NDArray[Any], y: NDArray[Any], heights: NDArray[Any]) -> Update:
         """`heights[j, i]` belongs to `(x[i], y[j])`, on an even grid."""
-        dx, dy = x[1] - x[0], y[1] - y[0]
-        box = {"x": x[0] - dx / 2, "y": y[0] - dy / 2, "dw": dx * len(x), "dh": dy * len(y)}
-        levels = np.rint(255 * heights).astype(np.uint8)
-        return Update(self.name, {"box": box, "shape": heights.shape, "bytes": levels})
+        return Heights(self.name, x, y, heights)
 
     def elements(self) -> list[hv.Element]:
         return [self._styled(hv.Image(np.zeros((2, 2), np.uint8)), "image", cmap=list(Cividis256), clim=(0, 255))]
@@ -149,11 +141,11 @@ class Chart:
 
     def axes(self, **changes: str | Span) -> Update:
         """Change `x_label`, `x_span` or `y_span` for this run."""
-        return Update(self.name, changes)
+        return Axes(self.name, changes)
 
     def note(self, text: str) -> Update:
         """Say on the chart why it has nothing to show. An empty text removes the note."""
-        return Update(f"{self.name}.note", {"text": text})
+        return Note(self.name, text)
 
     def plot(self) -> hv.Overlay:
         overlay = hv.Overlay([element for layer in self.layers for element in layer.elements()])
@@ -165,3 +157,7 @@ class Chart:
 def diagram(name: str, title: str, description: str, layers: tuple[Layer, ...], reach: float) -> Chart:
     """A drawing in the square from −reach to reach."""
     return Chart(name, title, "", "", layers, (-reach, reach), (-reach, reach), description=description)
+
+
+def _floats(values: ArrayLike) -> NDArray[np.float64]:
+    return np.array(values, float, ndmin=1)

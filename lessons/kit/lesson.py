@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 import param
 
 from lessons.kit.charts import Chart, Layer
+from lessons.kit.controls import Upload
 from lessons.kit.notes import Notes
 from lessons.kit.pictures import Picture
 from lessons.kit.updates import Steps
@@ -86,6 +87,15 @@ class Lesson:
     def parameters(self) -> dict[str, param.Parameter]:
         return {key: parameter for key, parameter in self.settings.param.objects().items() if key != "name"}
 
+    @cached_property
+    def linkable(self) -> dict[str, param.Parameter]:
+        """The settings that a link can hold."""
+        return {key: parameter for key, parameter in self.parameters.items() if not isinstance(parameter, Upload)}
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        return {key: parameter.default for key, parameter in self.linkable.items()}
+
     def controls_of(self, demo: str) -> Sequence[str]:
         placed = {key for each in self.demos.values() for key in each.controls}
         return self.demos[demo].controls if demo != "main" else [key for key in self.parameters if key not in placed]
@@ -95,9 +105,15 @@ class Lesson:
         state = {key: values.get(key, parameter.default) for key, parameter in self.parameters.items()}
         return state | {function.__name__: call(function, state) for function in self.derived}
 
-    @property
+    @cached_property
     def figures(self) -> list[Figure]:
         return [figure for demo in self.demos.values() for figure in (*demo.stage, *demo.charts)]
+
+    def figure(self, name: str) -> Figure:
+        if found := next((figure for figure in self.figures if figure.name == name), None):
+            return found
+        names = ", ".join(figure.name for figure in self.figures)
+        raise ValueError(f"The lesson {self.slug} has no figure {name!r}. Its figures are {names}.")
 
     @property
     def layers(self) -> list[Layer]:

@@ -1,6 +1,6 @@
 """Pictures of a lattice: a HoloViews image that is rendered once, and the frames that fill it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import holoviews as hv
@@ -9,7 +9,7 @@ from bokeh.palettes import Cividis256, interp_palette
 from numpy.typing import NDArray
 
 from lessons.kit.hooks import named
-from lessons.kit.updates import Update
+from lessons.kit.updates import Crosses, Frames, Outline, Update
 
 
 @dataclass(frozen=True)
@@ -47,30 +47,22 @@ class Picture:
 
     def frames(self, values: NDArray[Any]) -> Update:
         """Add one frame (N1, N2) or several (count, N1, N2)."""
-        if self.scale.binary:
-            return _bits(self.name, values)
-        levels = np.subtract(values, self.scale.low, dtype=np.float32)
-        levels *= 255 / (self.scale.high - self.scale.low)
-        levels += 0.5
-        packed = levels.clip(0, 255, out=levels).astype(np.uint8)
-        return Update(self.name, {"shape": values.shape[-2:], "bytes": packed}, appends=True)
+        return Frames(self.name, _stack(values))
 
     def still(self, values: NDArray[Any]) -> Update:
         """Replace all frames by this one."""
-        return replace(self.frames(values), appends=False)
+        return Frames(self.name, _stack(values), is_still=True)
 
     def crosses(self, marked: NDArray[Any]) -> Update:
-        return _bits(f"{self.name}.crosses", marked)
+        return Crosses(self.name, _stack(marked))
 
     def outline(self, row: int, column: int) -> Update:
         """Draw a frame round one cell, counted from 0."""
-        return Update(f"{self.name}.outline", {"row": row, "column": column})
+        return Outline(self.name, row, column)
 
 
-def _bits(target: str, masks: NDArray[Any]) -> Update:
-    rows, columns = masks.shape[-2:]
-    packed = np.packbits(masks.reshape(-1, rows * columns), axis=1)
-    return Update(target, {"shape": (rows, columns), "bits": packed}, appends=True)
+def _stack(values: NDArray[Any]) -> NDArray[Any]:
+    return values.reshape(-1, *values.shape[-2:])
 
 
 def picture_plot(palette: tuple[str, ...], with_crosses: bool) -> hv.core.Dimensioned:

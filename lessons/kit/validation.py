@@ -8,7 +8,7 @@ import param
 from lessons.kit.controls import kind_of
 from lessons.kit.lesson import Lesson, needs
 
-BOXES = ("example", "mistake", "note", "fold")
+BOXES = ("example", "mistake", "note", "fold", "source")
 
 
 def validate(lesson: Lesson, terms: Collection[str]) -> None:

@@ -1,8 +1,8 @@
 // What every page does, with or without a session.
-import { isRightAnywhere } from "./answers.js";
-import { reportHeight } from "./host.js";
-import { startQuestions } from "./questions.js";
-import { save } from "./storage.js";
+import { isRightAnywhere } from "./site/answers.js";
+import { reportHeight } from "./site/host.js";
+import { startQuestions } from "./site/questions.js";
+import { save } from "./site/storage.js";
 
 // prose.py marks the text's own formulas, code and numbers. These are the ones that the scripts write.
 const NOT_TO_TRANSLATE = "pre, textarea, output, .position, .progress span, .table > div";

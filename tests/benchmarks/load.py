@@ -12,9 +12,10 @@ import numpy as np
 import psutil
 from tornado.httpclient import AsyncHTTPClient
 
+from tests.benchmarks.bokeh_client import BokehClient
 from tests.benchmarks.timing import report
 from tests.support import servers
-from tests.support.students import BokehClient, Student
+from tests.support.students import Student
 
 # The slider that each lesson's students move, and its range.
 SLIDERS = {
@@ -153,7 +154,7 @@ async def turnover(server):
                 server.url, [*SLIDERS, *SLIDERS, "prior", "prior", "llr", "information-rate"]
             ):
                 student.close()
-        await asyncio.sleep(8)  # Panel collects garbage five seconds after the last session ends.
+        await asyncio.sleep(2)
         sizes.append(megabytes(server))
     growth = sizes[-1] - sizes[0]
     report(

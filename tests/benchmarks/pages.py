@@ -6,11 +6,11 @@ from statistics import median
 
 import param
 
-from lessons import COURSE
 from lessons.kit.lesson import needs
 from tests.benchmarks.load import conventional
 from tests.benchmarks.timing import report
 from tests.support import servers
+from tests.support.course import COURSE
 from tests.support.pages import LessonPage
 
 # Bokeh clears a canvas as it starts to paint it, and is done when that task ends.
@@ -37,7 +37,7 @@ WATCH_PAINTS = """
 SET = """([key, value]) => timeToPaint(() => {
   const field = document.querySelector(`[data-key=${key}] :is(select, [type=text])`);
   field.value = value;
-  field.dispatchEvent(new Event("change"));
+  for (const type of ["input", "change"]) field.dispatchEvent(new Event(type));
 })"""
 SET_CONVENTIONAL = """(value) => timeToPaint(() => {
   const slider = [...Bokeh.documents[0].all_models].find((model) => model.title === "J");

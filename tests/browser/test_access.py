@@ -1,7 +1,7 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from lessons import COURSE
+from tests.support.course import COURSE
 from tests.support.pages import LAPTOP, PHONE
 
 PAGES = ["", *(lesson.slug for lesson in COURSE), "glossary", "teach"]

@@ -6,8 +6,8 @@ import io
 import json
 from decimal import Decimal
 
-from app.pages import prose
-from lessons import COURSE
+from app.pages.html import prose
+from tests.support.course import COURSE
 
 # What release 0.1.0 saved for /prior. This literal never changes.
 VERSION_1 = {

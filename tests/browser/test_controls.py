@@ -3,9 +3,8 @@ import param
 import pytest
 
 import engine
-from app.values import linkable
-from lessons import LESSONS
 from lessons.kit import controls
+from tests.support.course import LESSONS
 from tests.support.pages import PHONE
 
 # Few realisations, so that each change settles quickly.
@@ -48,7 +47,7 @@ def test_each_control_changes_what_is_drawn_and_survives_a_reload(visit, slug):
     page = visit(("" if slug == "home" else slug) + QUICK.get(slug, ""), viewport={"width": 1300, "height": 7000})
     page.wait_for_selector("figure:not(.drawn)", state="detached")
     page.settle(studies=True)
-    keys = [key for key in linkable(LESSONS[slug]) if key != "painting"]  # Painting has a test of its own.
+    keys = [key for key in LESSONS[slug].linkable if key != "painting"]  # Painting has a test of its own.
     for key in sorted(keys, key=lambda key: key in ("users", "fading")):
         before = page.drawing()
         change(page, key, LESSONS[slug].parameters[key])

@@ -5,8 +5,8 @@ import io
 import pytest
 from PIL import Image
 
-from app import assets
-from lessons import COURSE
+from app.pages import assets
+from tests.support.course import COURSE
 from tests.support.pages import CANVASES, DRAWING
 
 LIGHT, DARK = "rgb(255, 255, 255)", "rgb(20, 24, 31)"

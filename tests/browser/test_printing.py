@@ -6,8 +6,8 @@ import numpy as np
 import pypdfium2
 import pytest
 
-from lessons import COURSE
 from lessons.kit.charts import Chart
+from tests.support.course import COURSE
 from tests.support.pages import LAPTOP, PHONE
 
 ACTIVE = (254, 232, 56)

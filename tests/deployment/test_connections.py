@@ -1,18 +1,16 @@
 """Host names, cut connections, restarts and replicas, each with a real server and a real browser."""
 
-import asyncio
 import re
 import shlex
-import threading
-from contextlib import suppress
 from urllib.parse import urlsplit
 
 import psutil
 import pytest
 
 import engine
-from lessons import COURSE
 from tests.support import servers
+from tests.support.cables import Cable
+from tests.support.course import COURSE
 from tests.support.servers import ROOT, Server, fetch, free_port
 
 
@@ -33,32 +31,10 @@ def test_both_loopback_names_work_and_another_is_told_the_flag(server, visit):
     page.get_by_text(f"--allow-websocket-origin tutor.test:{urlsplit(server.url).port}").wait_for()
 
 
-class Cable:
-    """A loopback relay that can fall silent, as a cut cable does: nothing passes, and nothing closes."""
-
-    def __init__(self, port):
-        self.port, self.target, self.is_cut = free_port(), port, False
-        self.loop = asyncio.new_event_loop()
-        threading.Thread(target=self.loop.run_forever, daemon=True).start()
-        asyncio.run_coroutine_threadsafe(asyncio.start_server(self._join, "127.0.0.1", self.port), self.loop).result()
-
-    async def _join(self, near_reader, near_writer):
-        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", self.target)
-        await asyncio.gather(self._carry(near_reader, far_writer), self._carry(far_reader, near_writer))
-
-    async def _carry(self, reader, writer):
-        with suppress(ConnectionError):
-            while data := await reader.read(65536):
-                while self.is_cut:
-                    await asyncio.sleep(0.05)
-                writer.write(data)
-        writer.close()
-
-
 @pytest.mark.parametrize("seconds", [5, 60])
 def test_after_a_cut_the_page_says_so_and_comes_back(server, visit, seconds):
-    cable = Cable(urlsplit(server.url).port)
-    page = open_mid_lesson(visit, f"http://127.0.0.1:{cable.port}/")
+    cable = Cable(server.url)
+    page = open_mid_lesson(visit, cable.url)
     cable.is_cut = True
     page.locator("input[name=J]").fill("0.3")
     page.wait_for_timeout(1000 * seconds)
@@ -69,17 +45,17 @@ def test_after_a_cut_the_page_says_so_and_comes_back(server, visit, seconds):
     assert_follows(page, 0.35)
 
 
-def test_the_readmes_panel_serve_line_survives_a_restart_with_an_expired_token(visit):
+def test_the_readmes_panel_serve_line_survives_a_restart(visit):
     [line] = re.findall(
         r"^\.venv/bin/(panel serve .*)$", (ROOT / "README.md").read_text(encoding="utf-8"), re.MULTILINE
     )
     program, *words = shlex.split(line)
     port = free_port()
-    command = [servers.BIN / program, *words, "--port", port, "--session-token-expiration", 3]
+    command = [servers.BIN / program, *words, "--port", port]
     with Server(command, f"http://127.0.0.1:{port}/", cwd=ROOT) as server:
         for path in ("", "glossary", "teach", *(lesson.slug for lesson in COURSE)):
             assert fetch(server.url + path).status == 200
-        for path in ("admin", "live", "components/app.wire/Wire/__file__/app/wire.py"):
+        for path in ("admin", "components/app.cli/main/__file__/app/cli.py"):
             assert fetch(server.url + path).status >= 400
         page, uploader = open_mid_lesson(visit, server.url), visit("calibration", url=server.url)
         masks = engine.write_masks(engine.draw_masks(engine.IsingPrior(0.2, 0), (16, 16), 7, 1), "npz")
@@ -144,7 +120,7 @@ def test_replicas_behind_the_documented_nginx(visit, tmp_path):
         # The other replica's one seat is found. Then the class is full, which is not the same as dead.
         second = open_mid_lesson(visit, public)
         for _ in range(3):
-            assert b"busy" in fetch(proxy.url + "ticket", data=b"").read()
+            assert b"busy" in fetch(proxy.url + "socket/prior").read()
             assert fetch(proxy.url + "prior").status == 200
         second.page.close()
 

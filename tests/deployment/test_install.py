@@ -9,7 +9,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from lessons import LESSONS
+from tests.support.course import LESSONS
 from tests.support.servers import ROOT, Server, fetch, free_port
 from tests.support.students import Student
 
@@ -40,5 +40,5 @@ def test_the_wheel_serves_every_lesson_from_a_read_only_install():
             ThreadPoolExecutor(1) as thread,
         ):
             assert thread.submit(asyncio.run, open_every_lesson(server.url)).result() == []
-            assert fetch(server.url + "assets/x/fonts/maths.woff2").status == 200
+            assert fetch(server.url + "assets/0123456789ab/fonts/maths.woff2").status == 200
         assert "Traceback" not in server.output() and not list(Path(folder).rglob("*.nbi"))

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from app import cli
-from app.admission import allows, host_pattern
+from app.server.origins import allows, host_pattern
 from tests.support.servers import BIN, ROOT, Server, free_port
 
 
@@ -78,7 +78,7 @@ def test_several_processes_are_refused_where_there_is_no_fork(monkeypatch, capsy
 COUNT_THREADS = """
 import threading, time
 import engine
-from app import workers
+from app.session import workers
 
 def count_threads(name):
     return sum(thread.name.startswith(name) for thread in threading.enumerate())

@@ -5,9 +5,10 @@ import itertools
 import numpy as np
 import pytest
 
-from lessons import COURSE, LESSONS
 from lessons.kit.charts import Chart, Estimates
 from lessons.kit.lesson import call, needs
+from lessons.kit.updates import Note, Points, Quote
+from tests.support.course import COURSE, LESSONS
 from tests.support.results import Shown, read_numbers
 
 RATES = LESSONS["information-rate"]
@@ -21,9 +22,9 @@ def test_no_average_is_drawn_without_its_error_bar(lesson):
     state = lesson.state({"users": 3, "size": 8})
     for study in lesson.studies:
         for update in itertools.chain(*itertools.islice(filter(None, call(study, state)), 1)):
-            if "error" in update.content:
-                assert isinstance(layers[update.target], Estimates)
-                assert np.isnan(update.content["y"][np.isnan(update.content["error"])]).all()
+            if isinstance(update, Points) and update.error is not None:
+                assert isinstance(layers[update.name], Estimates)
+                assert np.isnan(update.y[np.isnan(update.error)]).all()
 
 
 @pytest.mark.parametrize(
@@ -38,17 +39,17 @@ def test_no_average_is_drawn_without_its_error_bar(lesson):
 )
 def test_the_sentence_quotes_the_point_at_the_students_setting(values, layer, x):
     shown = Shown(RATES.slug, ["measuring", "one_point"], **QUICK, **values)
-    assert shown.updates["number:sir"][-1]["layer"] == layer
+    assert [update.layer for update in shown.run.updates if isinstance(update, Quote)] == [layer]
     assert shown.numbers("sir") == pytest.approx([shown.at(layer, x), shown.at(layer, x, "error")], abs=5e-5)
-    assert ("yours" in shown.updates) == (layer == "yours")
+    assert (shown.run.layer("yours") is not None) == (layer == "yours")
 
 
 def test_each_round_words_the_points_that_it_draws_and_no_others():
     update = Estimates("layer", "").points([1, 2], [-0.5, 0.7], [0.1, np.nan], quotes=["-0.5 ± 0.1", "0.7"])
-    assert update.content["quotes"] == ["−0.5 ± 0.1", None]
+    assert update.quotes == ["−0.5 ± 0.1", None]
     for step in itertools.islice(call(RATES.studies[0], RATES.state({})), 3):
-        [points] = [update.content for update in step if update.target == "sir_one"]
-        assert [float(read_numbers(text)[0]) for text in points["quotes"]] == pytest.approx(points["y"], abs=5e-5)
+        [points] = [update for update in step if update.name == "sir_one"]
+        assert [float(read_numbers(text)[0]) for text in points.quotes] == pytest.approx(points.y, abs=5e-5)
 
 
 def test_moving_the_marker_keeps_the_curve():
@@ -76,7 +77,7 @@ def test_a_chart_gives_a_reason_only_when_it_has_no_curve(slug, study, chart, us
         lesson = LESSONS[slug]
         stream = next((each for each in lesson.studies if each.__name__ == study), lesson.streams[0])
         updates = itertools.chain(*itertools.islice(filter(None, call(stream, lesson.state(values))), 2))
-        return "".join(update.content["text"] for update in updates if update.target == f"{chart}.note")
+        return "".join(update.text for update in updates if isinstance(update, Note) and update.name == chart)
 
     assert notes(usual | change) and not notes(usual)
 

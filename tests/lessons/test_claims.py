@@ -7,7 +7,7 @@ import pytest
 from scipy.special import expit
 
 import engine
-from lessons import COURSE, LESSONS
+from tests.support.course import COURSE, LESSONS
 from tests.support.results import Shown
 
 CLAIMS = {}

@@ -7,19 +7,19 @@ import numpy as np
 import param
 import pytest
 
-from app import pages
-from app.values import check, linkable
-from lessons import COURSE, LESSONS, glossary
+import lessons
+from app.pages import html as pages
 from lessons.kit import Refusal
-from lessons.kit.charts import Chart
 from lessons.kit.lesson import call
+from lessons.kit.values import check
+from tests.support.course import COURSE, GLOSSARY, LESSONS
 from tests.support.results import Shown, last_place, read_numbers
 
 every_lesson = pytest.mark.parametrize("lesson", COURSE, ids=lambda lesson: lesson.slug)
 
 
 def html_of(lesson):
-    return pages.lesson_page(lesson, ()).body.decode()
+    return pages.lesson_page(lessons.course(), lesson, ()).body.decode()
 
 
 def first_steps(lesson, values, count=3, rounds=1):
@@ -61,33 +61,32 @@ def test_its_presets_are_valid_links(lesson):
 
 @every_lesson
 def test_every_live_number_is_filled_and_every_update_has_a_target(lesson):
-    targets = {update.target for update in first_steps(lesson, {}, count=1000, rounds=2)}
-    wanted = {f"number:{name}" for name in re.findall(r'data-(?:number|query)="(\w+)"', html_of(lesson))}
-    assert wanted == {target for target in targets if target.startswith("number:")}
-    names = [figure.name for figure in lesson.figures]
-    names += [layer.name for figure in lesson.figures if isinstance(figure, Chart) for layer in figure.layers]
+    targets = {(update.slot, update.name) for update in first_steps(lesson, {}, count=1000, rounds=2)}
+    wanted = set(re.findall(r'data-(?:number|query)="(\w+)"', html_of(lesson)))
+    assert wanted == {name for slot, name in targets if slot == "number"}
+    names = [each.name for each in (*lesson.figures, *lesson.layers)]
     assert len(set(names)) == len(names)
-    assert {target.split(".")[0] for target in targets - wanted} <= {*names, "timeline", "progress"}
+    assert {name for slot, name in targets if slot != "number"} <= {*names, ""}
 
 
 @pytest.mark.parametrize("name", [*LESSONS, "glossary", "teach"])
 def test_every_formula_is_typeset_and_every_link_leads_somewhere(name):
-    html = html_of(LESSONS[name]) if name in LESSONS else pages.plain_page(name).body.decode()
+    html = html_of(LESSONS[name]) if name in LESSONS else pages.plain_page(lessons.course(), name).body.decode()
     text = re.sub(r"<(script|pre)\b.*?</\1>|<[^>]+>", "", html, flags=re.DOTALL)
     assert not re.findall(r"\$|\\[a-zA-Z]+|\{\{|:::", text)
     for page, term in re.findall(r'<a href="([\w-]+)(?:#([\w-]+))?"', html):
-        assert page in (*LESSONS, "glossary", "teach") and (not term or term in glossary.entries())
+        assert page in (*LESSONS, "glossary", "teach") and (not term or term in GLOSSARY)
 
 
 def test_every_term_of_the_glossary_belongs_to_a_lesson():
-    assert {term for lesson in COURSE for term in lesson.notes.terms} == glossary.entries().keys()
+    assert {term for lesson in COURSE for term in lesson.notes.terms} == GLOSSARY.keys()
 
 
 def corners(lesson):
     """Each slider at each end and each menu's choices, then a seeded sample of the joint corners."""
     ends = {
         key: list(parameter.objects if isinstance(parameter, param.Selector) else parameter.bounds)
-        for key, parameter in linkable(lesson).items()
+        for key, parameter in lesson.linkable.items()
         if not isinstance(parameter, param.String)
     }
     yield from ({key: value} for key, values in ends.items() for value in values)
@@ -106,8 +105,8 @@ def test_the_corners_of_the_sliders_give_finite_results(lesson):
         except Refusal as refusal:
             assert re.search("no finite fit|cannot tell J from h|exact posterior needs", str(refusal)), values
         for update in updates:
-            assert not re.search(r"\b(nan|inf)\b", " ".join(update.content.get("texts", []))), (values, update)
-            assert not np.isinf(update.content.get("y", 0)).any(), (values, update)
+            assert not re.search(r"\b(nan|inf)\b", " ".join(getattr(update, "texts", []))), (values, update)
+            assert not np.isinf(getattr(update, "y", 0)).any(), (values, update)
 
 
 # The live numbers that each lesson's Python prints, in its order.

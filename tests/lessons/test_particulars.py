@@ -85,10 +85,10 @@ def test_the_check_passes_for_ising_masks_and_fails_for_discs():
 
 
 def test_a_growing_trace_ends_on_a_full_sheet_of_thumbnails():
-    [sheet] = Shown("calibration", masks=160).updates["sheet"]
-    assert np.mean(sheet["bytes"] == 128) < 0.2 and sheet["shape"][0] > 96
+    [sheet] = Shown("calibration", masks=160).run.frames("sheet")
+    assert np.mean(sheet == 0.5) < 0.2 and len(sheet) > 96
 
 
 def test_estimation_opens_on_a_draw_that_em_improves():
-    _, start, *_, end = (update["texts"][0] for update in Shown("estimation").updates["number:wrong"])
+    _, start, *_, end = Shown("estimation").texts("wrong")
     assert int(end.split()[0]) < int(start.split()[0]) / 4

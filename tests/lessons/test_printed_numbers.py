@@ -7,8 +7,8 @@ from decimal import Decimal, localcontext
 import param
 import pytest
 
-from lessons import COURSE, LESSONS
 from lessons.kit.formats import counted, percent, probability, significant, with_error
+from tests.support.course import COURSE, LESSONS
 from tests.support.results import Shown, last_place, read_numbers
 
 LN_2 = Decimal(2).ln()
@@ -72,7 +72,7 @@ def check_equations(slug, **values):
                 miss = abs(equation(*(each for [each] in inputs)) - printed)
                 assert miss <= last_place(printed) * Decimal("0.500001"), (result, printed, inputs, values)
     for key in {"J", "h", "T"} & shown.state.keys():
-        if f"number:{key}" in shown.updates:
+        if shown.texts(key):
             assert shown.number(key) == shown.state[key]
 
 

@@ -80,7 +80,7 @@ def test_the_image_serves_as_non_root_reports_its_health_and_stops_cleanly(conta
 
 
 def test_the_image_starts_without_compiling(container):
-    script = "from app.warming import warm_up; warm_up()"
+    script = "from app.server.warming import warm_up; warm_up()"
     command = container.command("python", "-c", script, NUMBA_DEBUG_CACHE=1)
     log = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert "data loaded" in log and "data saved" not in log

@@ -14,8 +14,8 @@ from selenium import webdriver
 from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
 
-from lessons import LESSONS
 from lessons.kit.pictures import Picture
+from tests.support.course import LESSONS
 from tests.support.pages import LAPTOP
 from tests.support.results import Shown
 from tests.support.servers import free_port, nginx, require
@@ -108,17 +108,9 @@ def eventually(check, *arguments):
             time.sleep(0.2)
 
 
-def last_levels(shown, target):
-    """The last frame sent to a picture, from 0 to 255."""
-    content = shown.updates[target][-1]
-    shape = content["shape"]
-    if "bits" in content:
-        return 255 * np.unpackbits(content["bits"][-1], count=np.prod(shape)).reshape(shape)
-    return content["bytes"].reshape(-1, *shape)[-1]
-
-
 def assert_picture(pixels, picture, shown):
-    levels = last_levels(shown, picture.name).astype(int)
+    scale, last = picture.scale, shown.run.frames(picture.name)[-1].astype(float)
+    levels = np.rint(255 * (last if scale.binary else np.interp(last, (scale.low, scale.high), (0, 1)))).astype(int)
     palette = np.array([ImageColor.getrgb(colour) for colour in picture.scale.palette])
     expected = palette[levels * len(palette) // 256]
     middles = [
@@ -126,11 +118,11 @@ def assert_picture(pixels, picture, shown):
         for cells, side in zip(levels.shape, pixels.shape, strict=False)
     ]
     is_right = np.abs(pixels[np.ix_(*middles)] - expected).max(axis=-1) <= 12
-    if shown.updates[f"{picture.name}.crosses"]:
-        is_right |= last_levels(shown, f"{picture.name}.crosses") > 0
-    for cell in shown.updates[f"{picture.name}.outline"][-1:]:  # The outline lies over the cell's neighbours.
+    if len(crosses := shown.run.crosses(picture.name)):
+        is_right |= crosses[-1]
+    if cell := shown.run.outline(picture.name):  # The outline lies over the cell's neighbours.
         rows, columns = np.indices(levels.shape)
-        is_right |= np.maximum(abs(rows - cell["row"]), abs(columns - cell["column"])) == 1
+        is_right |= np.maximum(abs(rows - cell.row), abs(columns - cell.column)) == 1
     assert is_right.all(), f"{picture.name}: {np.sum(~is_right)} of {is_right.size} cells have the wrong colour"
 
 
@@ -143,7 +135,7 @@ def assert_chart(pixels, chart):
 
 def assert_shows(window, shown):
     """The main demo has played to its end, and has the engine's numbers and pictures."""
-    on_page = [(name, text) for name, text in window.driver.execute_script(NUMBERS) if shown.updates[f"number:{name}"]]
+    on_page = [(name, text) for name, text in window.driver.execute_script(NUMBERS) if shown.texts(name)]
     assert on_page and on_page == [(name, shown.text(name)) for name, _ in on_page]
     stage = shown.lesson.demos["main"].stage
     if not all(isinstance(figure, Picture) for figure in stage):  # A chart changes until its long run ends.

@@ -1,13 +1,12 @@
 """Runs a lesson with no server, and keeps what a page would show at the end."""
 
 import re
-from collections import defaultdict
 from decimal import MAX_PREC, Decimal, localcontext
 
 import numpy as np
 
-from lessons import LESSONS
-from lessons.kit.lesson import call
+from lessons.kit.results import Run
+from tests.support.course import LESSONS
 
 NUMBER = re.compile(r"(1 - )?(-?\d+\.?\d*)(?: × 10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+))?")
 EXPONENT = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
@@ -28,23 +27,16 @@ def last_place(number):
 
 
 class Shown:
+    """A `Run`, with its texts read back as numbers."""
+
     def __init__(self, slug, studies=(), **values):
         """`studies` names the slow streams to run as well."""
         self.lesson = LESSONS[slug]
         self.state = self.lesson.state(values)
-        self.updates = defaultdict(list)
-        for stream in (*self.lesson.streams, *(each for each in self.lesson.studies if each.__name__ in studies)):
-            for step in call(stream, self.state):
-                for update in step:
-                    kept = self.updates[update.target] if update.appends else []
-                    self.updates[update.target] = [*kept, update.content]
-
-    def texts(self, name):
-        """One for each frame, or the one that is quoted from a chart."""
-        contents = self.updates[f"number:{name}"]
-        if layer := contents[-1].get("layer"):
-            return [self.updates[layer][-1]["quotes"][contents[-1]["index"]]]
-        return [text for content in contents for text in content["texts"]]
+        self.run = Run(self.lesson, self.state)
+        self.texts, self.note = self.run.texts, self.run.note
+        chosen = [study for study in self.lesson.studies if study.__name__ in studies]
+        list(self.run.follow([*self.lesson.streams, *chosen]))
 
     def text(self, name):
         return self.texts(name)[-1]
@@ -52,14 +44,11 @@ class Shown:
     def numbers(self, name):
         return [float(each) for each in read_numbers(self.text(name))]
 
-    def note(self, chart):
-        return "".join(content["text"] for content in self.updates[f"{chart}.note"])
-
     def number(self, name):
         return self.numbers(name)[0]
 
     def column(self, layer, name="y"):
-        return np.concatenate([content[name] for content in self.updates[layer]])
+        return getattr(self.run.layer(layer), name)
 
     def at(self, layer, x, name="y"):
         return self.column(layer, name)[np.isclose(self.column(layer, "x"), x)].item()

@@ -1,5 +1,6 @@
 """Real servers on loopback, for tests and benchmarks."""
 
+import http.client
 import os
 import shutil
 import socket
@@ -8,8 +9,9 @@ import sys
 import tempfile
 import time
 import urllib.request
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
@@ -26,6 +28,15 @@ def fetch(url, **options):
         return urllib.request.urlopen(urllib.request.Request(url, **options), timeout=60)
     except urllib.error.HTTPError as error:
         return error
+
+
+def handshake(url, headers):
+    """The status with which a server answers the opening of a WebSocket."""
+    address = urlsplit(url)
+    upgrade = {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Version": "13"}
+    with closing(http.client.HTTPConnection(address.netloc, timeout=60)) as connection:
+        connection.request("GET", address.path, headers=upgrade | {"Sec-WebSocket-Key": "A" * 22 + "=="} | headers)
+        return connection.getresponse().status
 
 
 def require(*names):

@@ -1,0 +1,1 @@
+"""One open page on the server: its settings, its runs and its uploads."""
