@@ -32,13 +32,20 @@ CONTENTS = {
 }
 
 
+def course(folder: str | Path | None = None) -> Course:
+    """The built-in course, or the one in `folder`."""
+    return _load(folder)
+
+
 @cache
-def course() -> Course:
-    """The built-in course."""
+def _load(folder: str | Path | None = None) -> Course:
+    """The built-in course, or the one in `folder`."""
     from lessons.kit.course import Course
     from lessons.kit.glossary import read_glossary
     from lessons.kit.validation import validate
 
+    if folder is not None:
+        raise NotImplementedError("Only the built-in course can be loaded so far.")
     glossary = read_glossary(Path(__file__).with_name("glossary.toml"))
 
     def load(folder: str) -> Any:
@@ -50,7 +57,7 @@ def course() -> Course:
     return Course("Lattice Tutor", load("home"), parts, glossary)
 
 
-def run(route: str, /, *, studies: bool = True, **settings: Any) -> Run:
+def run(route: str, /, *, course: str | Path | None = None, studies: bool = True, **settings: Any) -> Run:
     """Compute a lesson. `route` may be a whole link, and `settings` are the keys of links.
 
     With `studies=False`, the slow charts that average many draws stay empty.
@@ -61,7 +68,7 @@ def run(route: str, /, *, studies: bool = True, **settings: Any) -> Run:
     from lessons.kit.links import resolve
     from lessons.kit.results import Run
 
-    lesson, link = resolve(course(), route, settings)
+    lesson, link = resolve(_load(course), route, settings)
     result = Run(lesson, lesson.state(link.values))
     for _ in result.follow([*lesson.streams, *(lesson.studies if studies else ())]):
         pass
