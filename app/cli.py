@@ -4,12 +4,15 @@ import argparse
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
 from lessons.typed_numbers import parse_number, parse_numbers
+
+Parser = argparse.ArgumentParser
+Choices = Mapping[str, tuple[str, Callable[[Parser], None]]]  # By name: the purpose, and what adds the options.
 
 INTERRUPTED = 130
 
@@ -35,24 +38,37 @@ def number_list(text: str) -> list[float]:
         raise argparse.ArgumentTypeError(str(problem)) from None
 
 
-def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="lattice-tutor", description="With no command, serves the tutor.")
+def build_parser() -> Parser:
+    parser = Parser(prog="lattice-tutor", description="With no command, serves the tutor.")
     parser.add_argument("--version", action="version", version=version("lattice-tutor"))
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    commands = {
+        "serve": ("serve the tutor", _serve),
+        "new": ("write a small course of your own, to edit and serve", _new),
+        "sir": ("estimate symmetric information rates", _sir),
+        "figures": ("write figures 3 to 6 of Shental et al. as PNG and CSV", _figures),
+        "calibrate": ("fit J and h to masks", _calibrate),
+    }
+    _add_choices(parser, "command", commands, required=False)
+    return parser
 
-    def command(name: str, purpose: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=purpose, description=purpose)
 
-    serve = command("serve", "serve the tutor")
-    serve.add_argument(
+def _add_choices(parser: Parser, key: str, choices: Choices, required: bool) -> None:
+    subparsers = parser.add_subparsers(dest=key, metavar=key.upper(), required=required)
+    for name, (purpose, add_options) in choices.items():
+        add_options(subparsers.add_parser(name, help=purpose, description=purpose))
+
+
+def _serve(parser: Parser) -> None:
+    _add_course(parser)
+    parser.add_argument(
         "--port",
         type=port_number,
         default=os.environ.get("PORT") or "5006",
         help="default: the variable PORT, or 5006; 0 picks a free one",
     )
-    serve.add_argument("--address", default="127.0.0.1", help="default: this computer only; 0.0.0.0 for all")
-    serve.add_argument("--prefix", default="", help="a path to serve under, such as /course/tutor")
-    serve.add_argument(
+    parser.add_argument("--address", default="127.0.0.1", help="default: this computer only; 0.0.0.0 for all")
+    parser.add_argument("--prefix", default="", help="a path to serve under, such as /course/tutor")
+    parser.add_argument(
         "--allow-websocket-origin",
         action="append",
         default=os.environ.get("LATTICE_TUTOR_HOST", "").replace(",", " ").split(),
@@ -60,43 +76,62 @@ def build_parser() -> argparse.ArgumentParser:
         help="the name under which students open the tutor, on any port unless one is given; "
         "may be repeated (or set LATTICE_TUTOR_HOST)",
     )
-    serve.add_argument(
+    parser.add_argument(
         "--num-procs", type=whole_number, default=1, help="server processes; default: 1, the most on Windows"
     )
     for flag, name, meaning in (
         ("--basic-auth", "PANEL_BASIC_AUTH", "ask for a login: one password, or a JSON file of names and passwords"),
         ("--cookie-secret", "PANEL_COOKIE_SECRET", "keeps logins valid across restarts and replicas"),
     ):
-        serve.add_argument(flag, default=os.environ.get(name), help=f"{meaning} (or set {name})")
-    serve.add_argument("--url-file", type=Path, metavar="FILE", help="once ready, write the tutor's local address here")
-
-    sir = command("sir", "estimate symmetric information rates")
-    sir.add_argument("--topology", default="hex", help="hex (the default) or isi")
-    for flag, meaning in (("--alpha", "interference; default: 0.5"), ("--snr-db", "default: 0")):
-        sir.add_argument(flag, type=number_list, nargs="+", action="extend", help=f"one or more values; {meaning}")
-    sir.add_argument("--users", type=whole_number, default=1, help="users per cell, 1 to 3; default: 1")
-    sir.add_argument("--size", type=whole_number, default=30, help="side of the lattice; default: 30")
-    sir.add_argument("--edge-corrected", action="store_true", help="give the rate of the infinite plane")
-
-    figures = command("figures", "write figures 3 to 6 of Shental et al. as PNG and CSV")
-    figures.add_argument("directory", metavar="DIR", type=Path)
-
-    for each, default, said in ((sir, 1000, "1000"), (figures, None, "the paper's 500 and 1000")):
-        each.add_argument("--realisations", type=whole_number, default=default, help=f"default: {said}")
-        each.add_argument("--seed", type=whole_number, default=1, help="default: 1")
-
-    calibrate = command("calibrate", "fit J and h to masks")
-    calibrate.add_argument(
-        "files",
-        metavar="FILE",
-        type=Path,
-        nargs="+",
-        help=".npy, .npz, .mat, HDF5, .xlsx, an image, text, or a zip of them",
+        parser.add_argument(flag, default=os.environ.get(name), help=f"{meaning} (or set {name})")
+    parser.add_argument(
+        "--url-file", type=Path, metavar="FILE", help="once ready, write the tutor's local address here"
     )
 
-    for each in (sir, calibrate):
-        each.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
-    return parser
+
+def _new(parser: Parser) -> None:
+    parser.add_argument("directory", metavar="DIR", type=Path, help="a new or empty folder")
+
+
+def _sir(parser: Parser) -> None:
+    parser.add_argument("--topology", default="hex", help="hex (the default) or isi")
+    for flag, meaning in (("--alpha", "interference; default: 0.5"), ("--snr-db", "default: 0")):
+        parser.add_argument(flag, type=number_list, nargs="+", action="extend", help=f"one or more values; {meaning}")
+    parser.add_argument("--users", type=whole_number, default=1, help="users per cell, 1 to 3; default: 1")
+    parser.add_argument("--size", type=whole_number, default=30, help="side of the lattice; default: 30")
+    parser.add_argument("--edge-corrected", action="store_true", help="give the rate of the infinite plane")
+    _add_draws(parser, 1000, "1000")
+    _add_json(parser)
+
+
+def _figures(parser: Parser) -> None:
+    parser.add_argument("directory", metavar="DIR", type=Path)
+    _add_draws(parser, None, "the paper's 500 and 1000")
+
+
+def _calibrate(parser: Parser) -> None:
+    formats = ".npy, .npz, .mat, HDF5, .xlsx, an image, text, or a zip of them"
+    parser.add_argument("files", metavar="FILE", type=Path, nargs="+", help=formats)
+    _add_json(parser)
+
+
+def _add_course(parser: Parser) -> None:
+    parser.add_argument(
+        "--course",
+        type=Path,
+        metavar="DIR",
+        default=os.environ.get("LATTICE_TUTOR_COURSE") or None,
+        help="the folder of a course of your own (or set LATTICE_TUTOR_COURSE)",
+    )
+
+
+def _add_draws(parser: Parser, realisations: int | None, in_words: str) -> None:
+    parser.add_argument("--realisations", type=whole_number, default=realisations, help=f"default: {in_words}")
+    parser.add_argument("--seed", type=whole_number, default=1, help="default: 1")
+
+
+def _add_json(parser: Parser) -> None:
+    parser.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

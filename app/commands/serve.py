@@ -28,6 +28,7 @@ LOGIN_PAGE = Path(html.__file__).with_name("templates") / "login.html"  # Panel'
 
 
 def run(
+    course: Path | None,
     port: int,
     address: str,
     prefix: str,
@@ -43,14 +44,14 @@ def run(
     num_procs = checks.whole_number("--num-procs", num_procs, 0, 256) or usable_cores()
     hosts = [host_pattern(origin) for origin in allow_websocket_origin]
     _check_login(basic_auth)
-    course = lessons.course()
+    served = lessons.course()
     _check_address(address, checks.whole_number("--port (or PORT)", port, 0, 65535))
     print("Warming up. The very first start compiles the kernels, and takes up to a minute.", file=sys.stderr)
-    warm_up(course)  # Before forking, so that the processes share the compiled kernels.
+    warm_up(served)  # Before forking, so that the processes share the compiled kernels.
 
     lifeline, parent_end = os.pipe()
     server = make_server(
-        course,
+        served,
         port=port,
         address=address,
         prefix=prefix.strip("/"),
