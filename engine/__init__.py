@@ -1,35 +1,44 @@
 """The maths of Lattice Tutor. docs/engine.md describes every name below."""
 
+from engine import textbook
+from engine.calibration.fitting import (
+    PriorFit,
+    StandardErrors,
+    fit_counts,
+    fit_prior,
+    log_pseudo_likelihood,
+    track_prior,
+)
 from engine.calibration.mask_files.limits import UPLOAD_LIMIT
 from engine.calibration.mask_files.reading import MaskFiles, read_mask_files, read_masks
 from engine.calibration.mask_files.writing import write_masks
-from engine.channels.bounds import strip_bounds
+from engine.calibration.patterns import count_patterns
+from engine.channels.bounds import RateBounds, strip_bounds
 from engine.channels.evidence import lone_means
-from engine.channels.exact import exact_inference, exact_is_feasible
-from engine.channels.free_energy import sample_free_energies
+from engine.channels.exact import ExactResult, exact_inference, exact_is_feasible
+from engine.channels.free_energy import FreeEnergies, sample_free_energies
 from engine.channels.gaussian import bpsk_rate, gaussian_rate
-from engine.channels.gbp import gbp
-from engine.channels.model import Channel
-from engine.channels.pairwise import pairwise_bp
+from engine.channels.gbp import GbpResult, gbp
+from engine.channels.model import Channel, Transmission
+from engine.channels.pairwise import PairwiseResult, pairwise_bp
 from engine.channels.rate import RateEstimate, information_rate, refine_rates
-from engine.visibility.calibration import PriorFit, fit_counts, fit_prior, log_pseudo_likelihood, track_prior
-from engine.visibility.estimation import (
+from engine.estimation.em import (
     ChannelEstimate,
+    EstimationStep,
     estimate_channel,
     estimate_with_mask,
     estimate_with_sparsity,
 )
-from engine.visibility.evidence import antenna_llr, draw_energies, energy_density, from_db
-from engine.visibility.exact import EXACT_SIDE, exact_mask_posterior
-from engine.visibility.inference import TOLERANCE as BELIEF_TOLERANCE
-from engine.visibility.inference import final_beliefs, infer_mask, stream_inference
-from engine.visibility.near_field import Observation, draw_observation, nmse_db
-from engine.visibility.patterns import count_patterns
-from engine.visibility.prior import IsingPrior
-from engine.visibility.regions import make_region
-from engine.visibility.sampling import draw_masks, sample_prior, scatter_masks, stream_prior
-from engine.visibility.statistics import mask_statistics
-from engine.visibility.theory import (
+from engine.estimation.near_field import Observation, draw_observation, nmse_db
+from engine.ising.evidence import antenna_llr, draw_energies, energy_density, from_db
+from engine.ising.exact import EXACT_SIDE, ExactPosterior, exact_mask_posterior
+from engine.ising.inference import TOLERANCE as BELIEF_TOLERANCE
+from engine.ising.inference import MaskInference, final_beliefs, final_messages, infer_mask, stream_inference
+from engine.ising.prior import IsingPrior
+from engine.ising.regions import make_region
+from engine.ising.sampling import draw_masks, gibbs_uniforms, sample_prior, scatter_masks, stream_prior
+from engine.ising.statistics import MaskStatistics, mask_statistics
+from engine.ising.theory import (
     BETHE_CRITICAL_COUPLING,
     CRITICAL_COUPLING,
     MEAN_FIELD_CRITICAL_COUPLING,
@@ -48,11 +57,22 @@ __all__ = [
     "UPLOAD_LIMIT",
     "Channel",
     "ChannelEstimate",
+    "EstimationStep",
+    "ExactPosterior",
+    "ExactResult",
+    "FreeEnergies",
+    "GbpResult",
     "IsingPrior",
     "MaskFiles",
+    "MaskInference",
+    "MaskStatistics",
     "Observation",
+    "PairwiseResult",
     "PriorFit",
+    "RateBounds",
     "RateEstimate",
+    "StandardErrors",
+    "Transmission",
     "antenna_llr",
     "bethe_magnetisation",
     "bpsk_rate",
@@ -68,11 +88,13 @@ __all__ = [
     "exact_is_feasible",
     "exact_mask_posterior",
     "final_beliefs",
+    "final_messages",
     "fit_counts",
     "fit_prior",
     "from_db",
     "gaussian_rate",
     "gbp",
+    "gibbs_uniforms",
     "infer_mask",
     "information_rate",
     "log_pseudo_likelihood",
@@ -92,6 +114,7 @@ __all__ = [
     "stream_inference",
     "stream_prior",
     "strip_bounds",
+    "textbook",
     "track_prior",
     "write_masks",
     "yang_magnetisation",

@@ -8,7 +8,7 @@ from typing import Any
 from matplotlib.figure import Figure
 from tqdm import tqdm
 
-from engine import checks
+from engine._core import checks
 from lessons.free_energy import lesson as free_energy
 from lessons.information_rate import lesson as information_rate
 from lessons.kit import Lesson

@@ -5,7 +5,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from engine.cores import usable_cores
+from engine._core.cores import usable_cores
 
 
 def _give_way() -> None:

@@ -13,13 +13,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import checks
-from engine.channels.drawing import draw
+from engine._core import checks
 from engine.channels.evidence import Columns, weigh
 from engine.channels.frontier import sweep
 from engine.channels.gaussian import whitened_energies
 from engine.channels.model import Channel, Floats, checked_channel
 from engine.channels.regression import allow_for_rare_events, controlled_mean
+from engine.channels.signals import draw
 
 _BLOCK = 64  # Steps whose sum counts as one independent sample.
 _PIECE = 2048  # Steps simulated at once.

@@ -14,9 +14,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.channels.drawing import interfere
+from engine._core.compiling import kernel
 from engine.channels.model import NEIGHBOURS, Channel, Floats, checked_channel, checked_samples
-from engine.compiling import kernel
+from engine.channels.signals import interfere
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine import checks
+from engine._core import checks
 from engine.channels.evidence import Columns, weigh
 from engine.channels.frontier import sweep
 from engine.channels.model import LONGEST_SIDE, Channel, Floats, checked_channel, checked_samples

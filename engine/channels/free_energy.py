@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engine import checks
-from engine.channels.drawing import draw
+from engine._core import checks
 from engine.channels.exact import exact_log_densities, require_feasible
 from engine.channels.gbp import fitted_window, gbp_log_densities
 from engine.channels.model import LONGEST_SIDE, Channel, Floats, checked_channel
+from engine.channels.signals import draw
 
 _WINDOWS = {"gbp3": 3, "gbp4": 4, "exact": 0}
 _SITES_AT_ONCE = 20_000

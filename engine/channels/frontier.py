@@ -7,6 +7,9 @@ below. So keep a table over the last 2W sites, the frontier, and for each sample
 
 The oldest site is the lowest digit of a state and the newest is the highest. Both are neighbours of the sample,
 so the factor's code is codes[rest] + oldest + newest. Sites beyond the lattice stay at level 0, which adds nothing.
+
+The plain form is `engine.textbook.forward`, which takes W of these steps at once. At the end of a row, the
+frontier is its table over two rows, flattened, and in plain numbers unless `in_logs` is set.
 """
 
 import math
@@ -15,10 +18,10 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from engine._core.compiling import kernel
+from engine._core.vectors import LANES, add_lanes, aligned, alternate, load, repeat, store, unzip
 from engine.channels.evidence import Columns, own_stride
 from engine.channels.model import NEIGHBOURS, Channel, Floats
-from engine.channels.vectors import LANES, add_lanes, aligned, alternate, load, repeat, store, unzip
-from engine.compiling import kernel
 
 Codes = NDArray[np.uint8]
 

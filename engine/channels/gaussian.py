@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
-from engine import checks
+from engine._core import checks
+from engine._core.compiling import kernel
 from engine.channels.evidence import Columns
 from engine.channels.model import SNR_LIMIT_DB, Channel, Floats, checked_channel
-from engine.channels.vectors import LANES, load, padded, repeat, store
-from engine.compiling import kernel
 
 LARGEST_SIZE = 128
 
@@ -26,7 +25,7 @@ def gaussian_rate(channel: Channel, size: int | None = None) -> float:
     if size is None:
         return _plane_rate(channel)
     size = checks.whole_number("size", size, 1, LARGEST_SIZE)
-    diagonal = covariance_root(channel, size, Columns.all(size))[: size * size, 0]
+    diagonal = covariance_root(channel, size, Columns.all(size))[0]
     return float(np.log2(diagonal / math.sqrt(channel.noise_variance)).mean())
 
 
@@ -57,27 +56,28 @@ def _plane_rate(channel: Channel) -> float:
 
 
 def covariance_root(channel: Channel, rows: int, columns: Columns) -> Floats:
-    """The Cholesky factor L of the samples' covariance K·SSᵀ + σ²I, as a band: L[n + k, n] at [n, k].
+    """The Cholesky factor L of the samples' covariance K·SSᵀ + σ²I, as a band: L[n + k, n] at [k, n].
 
     A sample that is not heard stands alone, with variance σ².
     """
+    from scipy.linalg import cholesky_banded
+
     width = len(columns.sending)
-    band = np.zeros((rows * width + 2 * width + 1, padded(2 * width + 1) + LANES))
+    band = np.zeros((rows * width, 2 * width + 1))
     sending, heard = (np.array(flags, np.float64) for flags in (columns.sending, columns.heard))
     _fill_covariance(math.sqrt(channel.users) * channel.stencil, rows, sending, heard, band)
     band[:, 0] += channel.noise_variance
-    _factorise(band, rows * width, 2 * width + 1)
-    return band
+    return cholesky_banded(band.T, lower=True, overwrite_ab=True, check_finite=False)
 
 
 def whitened_energies(channel: Channel, received: Floats, columns: Columns) -> Floats:
     """(L⁻¹y)² for a stack (count, N1, N2). Each has mean 1, and a lattice's add up to yᵀ(K·SSᵀ + σ²I)⁻¹y."""
-    count, rows, width = received.shape
-    band = covariance_root(channel, rows, columns)
-    whitened = np.zeros((count, rows * width + band.shape[1]))
-    whitened[:, : rows * width] = received.reshape(count, -1)
-    _solve(band, rows * width, whitened)
-    return whitened[:, : rows * width].reshape(received.shape) ** 2
+    from scipy.linalg.lapack import dtbtrs as solve_triangular_banded
+
+    count, rows, _ = received.shape
+    root = covariance_root(channel, rows, columns)
+    whitened, _ = solve_triangular_banded(root, received.reshape(count, -1).T, uplo="L")
+    return whitened.T.reshape(received.shape) ** 2
 
 
 @kernel()
@@ -96,29 +96,3 @@ def _fill_covariance(stencil: Floats, rows: int, sending: Floats, heard: Floats,
                         site = first_row * width + first_column
                         distance = second_row * width + second_column - site
                         band[site, distance] += gain * heard[first_column] * heard[second_column]
-
-
-@kernel(_nrt=False)
-def _factorise(band: Floats, sites: int, reach: int) -> None:
-    """Cholesky in place: scale a column, then subtract its outer product from the columns after it."""
-    for site in range(sites):
-        column = band[site]
-        scale = repeat(1 / math.sqrt(column[0]))
-        for at in range(0, reach, LANES):
-            store(column, at, load(column, at) * scale)
-        for distance in range(1, reach):
-            later, share = band[site + distance], repeat(-column[distance])
-            for at in range(0, reach - distance, LANES):
-                store(later, at, load(later, at) + share * load(column, distance + at))
-
-
-@kernel()
-def _solve(band: Floats, sites: int, values: Floats) -> None:
-    """Forward substitution, in place."""
-    for lattice in range(len(values)):
-        for site in range(sites):
-            remaining, column = values[lattice, site:], band[site]
-            solved = remaining[0] / column[0]
-            for distance in range(len(column)):
-                remaining[distance] -= solved * column[distance]
-            remaining[0] = solved

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine import checks
+from engine._core import checks
 from engine.channels import strips, windows
 from engine.channels.evidence import lone_means, weigh
 from engine.channels.exact import exact_inference, exact_log_densities

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine import checks
-from engine.channels.drawing import draw, interfere
+from engine._core import checks
+from engine.channels.signals import draw, interfere
 
 Floats = NDArray[np.float64]
 Values = TypeVar("Values", float, Floats)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine import checks
-from engine.channels.drawing import interfere
+from engine._core import checks
+from engine._core.compiling import kernel
 from engine.channels.evidence import lone_means
 from engine.channels.model import Channel, Floats, checked_channel, checked_samples
-from engine.compiling import kernel
+from engine.channels.signals import interfere
 
 _TOLERANCE = 1e-4
 _MOST_SITES = 256 * 256

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import checks
+from engine._core import checks
+from engine._core.cores import usable_cores
 from engine.channels.gaussian import LARGEST_SIZE
 from engine.channels.gbp import fitted_window
 from engine.channels.model import Channel, Floats, checked_channel
-from engine.channels.realisations import SMALLEST_CORRECTED_SIZE, Study
+from engine.channels.realisations import SMALLEST_CORRECTED_SIZE, Ensemble
 from engine.channels.regression import allow_for_rare_events, controlled_mean
-from engine.cores import usable_cores
 
 MOST_REALISATIONS = 10**6
 # Work is counted in window states visited by one pass, so that the plan does not depend on any clock.
@@ -71,9 +71,9 @@ def refine_rates(
 class _Point:
     """One channel's realisations so far."""
 
-    def __init__(self, channel: Channel, study: Study) -> None:
-        self.channel, self.study = channel, study
-        self.work = (study.size + study.rim) ** 2 * (channel.users + 1) ** 9 + 20_000
+    def __init__(self, channel: Channel, ensemble: Ensemble) -> None:
+        self.channel, self.ensemble = channel, ensemble
+        self.work = (ensemble.size + ensemble.rim) ** 2 * (channel.users + 1) ** 9 + 20_000
         self.planned = 0
         self.tables: list[Floats] = []
         self.estimate = RateEstimate(math.nan, math.nan, 0, 0)
@@ -92,7 +92,7 @@ class _Point:
         table = np.concatenate(self.tables)
         self.tables = [table]
         bits, error = controlled_mean(table[:, 1], table[:, 2:])
-        error = allow_for_rare_events(error, self.channel.input_entropy - bits, len(table) * self.study.sites)
+        error = allow_for_rare_events(error, self.channel.input_entropy - bits, len(table) * self.ensemble.sites)
         self.estimate = RateEstimate(bits, error, len(table), int(table[:, 0].sum()))
 
 
@@ -108,8 +108,8 @@ def _estimate(
     """Check the arguments now, and return the rounds to come."""
     size = checks.whole_number("size", size, SMALLEST_CORRECTED_SIZE if edge_corrected else 1, LARGEST_SIZE)
     realisations = checks.whole_number("realisations", realisations, 2, MOST_REALISATIONS)
-    study = Study(size, checks.whole_number("seed", seed), bool(edge_corrected))
-    points = [_Point(checked_channel(channel), study) for channel in channels]
+    ensemble = Ensemble(size, checks.whole_number("seed", seed), bool(edge_corrected))
+    points = [_Point(checked_channel(channel), ensemble) for channel in channels]
     for point in points:
         fitted_window(point.channel, (size, size), 3)
 
@@ -118,7 +118,7 @@ def _estimate(
         with nullcontext(executor) if executor else ThreadPoolExecutor(usable_cores()) as pool:
             while tasks := _plan_round(points, count, budget * usable_cores()):
                 served, numbers = zip(*tasks, strict=True)
-                tables = pool.map(study.measure, [point.channel for point in served], numbers)
+                tables = pool.map(ensemble.measure, [point.channel for point in served], numbers)
                 for point, table in zip(served, tables, strict=True):
                     point.tables.append(table)
                 for point in set(served):

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.channels.drawing import draw
 from engine.channels.evidence import Columns
 from engine.channels.gaussian import whitened_energies
 from engine.channels.gbp import gbp_log_densities
 from engine.channels.model import Channel, Floats
+from engine.channels.signals import draw
 
 SMALLEST_CORRECTED_SIZE = 8
 
 
 @dataclass(frozen=True)
-class Study:
+class Ensemble:
     """The lattices that a rate is measured on."""
 
     size: int

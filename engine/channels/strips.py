@@ -9,6 +9,9 @@ The belief of each window, summed onto the block that faces the next strip, defi
 The new message is that chain divided by the `opposing` message, which comes from the next strip. It is stored
 as a Markov chain too, P(right column | rest), so its entries are probabilities and can be given a floor.
 Then ln Z = Σ ln Z(strip) − Σ ln Z(overlap), and an overlap's Z is 1 over the new message's normaliser.
+
+The plain form is `engine.textbook.gbp`. Its window has an axis for each site a…i; here the columns adg, beh and
+cfi are the three numbers left, middle and right. Its `down` and `up` are the messages from above and from below.
 """
 
 import math
@@ -17,10 +20,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engine._core.compiling import kernel
+from engine._core.vectors import LANES, add_lanes, aligned, load, pick, repeat, store
 from engine.channels.model import Floats
-from engine.channels.vectors import LANES, add_lanes, aligned, load, pick, repeat, store
 from engine.channels.windows import Factors, Indices, Layout
-from engine.compiling import kernel
 
 MESSAGE_FLOOR = 1e-100
 FACTOR_FLOOR = 1e-150

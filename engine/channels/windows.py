@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engine._core.vectors import padded
 from engine.channels.evidence import own_stride
 from engine.channels.model import NEIGHBOURS, Floats
-from engine.channels.vectors import padded
 
 Indices = NDArray[np.uint32]
 Integers = NDArray[np.int64]

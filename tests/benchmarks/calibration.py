@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from engine import read_masks, write_masks
-from engine.visibility.calibration import count_patterns, fit_counts, fit_prior, track_prior
-from engine.visibility.prior import IsingPrior
-from engine.visibility.sampling import draw_masks
+from engine.calibration.fitting import count_patterns, fit_counts, fit_prior, track_prior
+from engine.ising.prior import IsingPrior
+from engine.ising.sampling import draw_masks
 from tests.benchmarks.timing import best_seconds, report
 
 PRIOR = IsingPrior(0.35, -0.03)

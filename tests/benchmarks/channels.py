@@ -3,8 +3,8 @@
 from functools import partial
 
 import engine
+from tests.benchmarks import numpy_rivals
 from tests.benchmarks.timing import best_seconds, report
-from tests.engine.channels import plain
 
 
 def main():
@@ -13,17 +13,17 @@ def main():
     sweeps = engine.gbp(channel, large).sweeps
     ours = partial(engine.gbp, channel, large)
     races = [
-        ("GBP, 30×30, against NumPy in logs", ours, partial(plain.strip_gbp, channel, large, sweeps), 50),
+        ("GBP, 30×30, against NumPy in logs", ours, partial(numpy_rivals.strip_gbp, channel, large, sweeps), 50),
         (
             "the same, against NumPy in plain numbers (moderate SNR only)",
             ours,
-            partial(plain.strip_gbp, channel, large, sweeps, plain.Numbers),
+            partial(numpy_rivals.strip_gbp, channel, large, sweeps, numpy_rivals.Numbers),
             50,
         ),
         (
             "exact ln p(y), 9×9",
             partial(engine.exact_inference, channel, small),
-            partial(plain.eliminate, channel, small),
+            partial(numpy_rivals.eliminate, channel, small),
             10,
         ),
     ]

@@ -9,11 +9,11 @@ from functools import partial
 
 import numpy as np
 
-from engine.visibility.estimation import estimate_channel, estimate_with_mask, estimate_with_sparsity
-from engine.visibility.inference import final_beliefs
-from engine.visibility.near_field import draw_observation, nmse_db
-from engine.visibility.prior import IsingPrior
-from engine.visibility.regions import make_region
+from engine.estimation.em import estimate_channel, estimate_with_mask, estimate_with_sparsity
+from engine.estimation.near_field import draw_observation, nmse_db
+from engine.ising.inference import final_beliefs
+from engine.ising.prior import IsingPrior
+from engine.ising.regions import make_region
 from tests.benchmarks.timing import best_seconds, report
 
 PRIOR = IsingPrior(0.6, 0.0)

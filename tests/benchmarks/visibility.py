@@ -5,40 +5,13 @@ from functools import partial
 import mcising
 import numpy as np
 
-from engine.visibility.evidence import antenna_llr, draw_energies
-from engine.visibility.inference import infer_mask
-from engine.visibility.prior import IsingPrior
-from engine.visibility.regions import make_region
-from engine.visibility.sampling import sample_prior
+from engine.ising.evidence import antenna_llr, draw_energies
+from engine.ising.inference import infer_mask
+from engine.ising.prior import IsingPrior
+from engine.ising.regions import make_region
+from engine.ising.sampling import sample_prior
+from tests.benchmarks.numpy_rivals import numpy_bp
 from tests.benchmarks.timing import best_seconds, report
-
-
-def numpy_bp(prior, llr, sweeps):
-    """Loopy BP in float32 on whole arrays, with the frames and changes that `infer_mask` returns.
-
-    Every site sends at once, which suits NumPy best and takes as many messages as a checkerboard sweep.
-    """
-    fields = (prior.field + llr / 2).astype(np.float32)
-    strength = np.float32(np.tanh(prior.coupling))
-    incoming = np.zeros((4, *llr.shape), np.float32)  # From above, left, right, below.
-    outgoing = np.empty_like(incoming)
-    totals = np.empty((sweeps + 1, *llr.shape), np.float32)
-    totals[0] = fields
-    for sweep in range(sweeps):
-        np.subtract(totals[sweep], incoming, out=outgoing)
-        np.tanh(outgoing, out=outgoing)
-        outgoing *= strength
-        np.arctanh(outgoing, out=outgoing)
-        incoming[0, 1:] = outgoing[3, :-1]
-        incoming[1, :, 1:] = outgoing[2, :, :-1]
-        incoming[2, :, :-1] = outgoing[1, :, 1:]
-        incoming[3, :-1] = outgoing[0, 1:]
-        np.add(fields, incoming.sum(axis=0), out=totals[sweep + 1])
-    probabilities = np.tanh(totals, out=totals)
-    probabilities += 1
-    probabilities /= 2
-    moves = np.diff(probabilities, axis=0)
-    return probabilities, np.abs(moves, out=moves).max(axis=(1, 2))
 
 
 def mcising_sweeps(prior, side, sweeps, algorithm):

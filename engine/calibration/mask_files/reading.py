@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.calibration.fitting import PriorFit, fit_prior
 from engine.calibration.mask_files import archives, hdf5, images, limits, matlab, numpy_files, octave, tables, workbooks
 from engine.calibration.mask_files.enlargement import undo_enlargement
 from engine.calibration.mask_files.parts import Content, Found, Masks, Source, Unusable, listed
-from engine.visibility.calibration import PriorFit, fit_prior
 
 Reader = Callable[[Content, Source], Found]
 

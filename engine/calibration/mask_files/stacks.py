@@ -22,7 +22,7 @@ from engine.calibration.mask_files.parts import (
     sized,
     unnumbered,
 )
-from engine.visibility.patterns import ALLOWED_VALUES, as_bits, why_not_binary
+from engine.calibration.patterns import ALLOWED_VALUES, as_bits, why_not_binary
 
 _AXES = ("first", "middle", "last")
 _CHANNELS = (3, 4)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from engine.calibration.mask_files.limits import OverLimit
 from engine.calibration.mask_files.parts import FIRST, Content, Found, Masks, Source, Unusable, sized
 from engine.calibration.mask_files.stacks import masks_in
-from engine.visibility.patterns import ALLOWED_VALUES
+from engine.calibration.patterns import ALLOWED_VALUES
 
 TEXT_LIMIT = 32 * 2**20
 LINE_LIMIT = 20_000

@@ -5,9 +5,9 @@ import io
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine import checks
+from engine._core import checks
 from engine.calibration.mask_files.parts import FIRST, LAST
-from engine.visibility.patterns import binary_stack
+from engine.calibration.patterns import binary_stack
 
 
 def write_masks(masks: ArrayLike, form: str) -> bytes:

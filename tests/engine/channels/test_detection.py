@@ -6,7 +6,8 @@ import pytest
 
 import engine
 from engine import Channel
-from tests.engine.channels import plain
+from tests.benchmarks import numpy_rivals
+from tests.engine.channels import brute_force
 
 REFERENCE = json.loads((Path(__file__).parents[2] / "reference" / "channel.json").read_text())
 
@@ -39,7 +40,7 @@ def test_the_reference_values(case):
 def test_exact_inference_and_thin_gbp_equal_enumeration(shape, users, seed):
     channel = random_channel(seed, users)
     received = channel.transmit(shape, seed).received
-    log_density, means = plain.enumerate_all(channel, received)
+    log_density, means = brute_force.enumerate_all(channel, received)
     for result in (engine.exact_inference(channel, received), engine.gbp(channel, received)):
         assert result.log_density == pytest.approx(log_density, abs=1e-8)
         assert result.means == pytest.approx(means, abs=1e-8)
@@ -47,7 +48,7 @@ def test_exact_inference_and_thin_gbp_equal_enumeration(shape, users, seed):
 
 def test_exact_inference_survives_samples_that_no_input_explains():
     channel, received = Channel("hex", 0.7, 20), np.random.default_rng(1).normal(scale=6, size=(4, 4))
-    log_density, means = plain.enumerate_all(channel, received)
+    log_density, means = brute_force.enumerate_all(channel, received)
     result = engine.exact_inference(channel, received)
     assert result.log_density == pytest.approx(log_density, rel=1e-10) and result.means == pytest.approx(
         means, abs=1e-8
@@ -56,12 +57,14 @@ def test_exact_inference_survives_samples_that_no_input_explains():
 
 @pytest.mark.parametrize("topology", ["hex", "isi"])
 @pytest.mark.parametrize("snr_db", [1, 13])
-def test_the_kernels_equal_their_plain_forms(topology, snr_db):
+def test_the_kernels_equal_their_rivals_in_the_benchmarks(topology, snr_db):
     channel = Channel(topology, 0.6, snr_db)
     received = channel.transmit((7, 11), 2).received
-    assert engine.gbp(channel, received).log_density == pytest.approx(plain.strip_gbp(channel, received, 8), abs=1e-5)
+    assert engine.gbp(channel, received).log_density == pytest.approx(
+        numpy_rivals.strip_gbp(channel, received, 8), abs=1e-5
+    )
     assert engine.exact_inference(channel, received).log_density == pytest.approx(
-        plain.eliminate(channel, received.T), abs=1e-8
+        numpy_rivals.eliminate(channel, received.T), abs=1e-8
     )
 
 
@@ -79,7 +82,7 @@ def test_gbp_is_close_to_exact(users, shape, window, alpha, snr_db):
 
 def test_the_documented_weak_spot_where_different_inputs_give_the_same_samples():
     channel = Channel("isi", 1, 20, users=3)
-    assert np.linalg.matrix_rank(plain.matrix(channel, (4, 4))) < 16
+    assert np.linalg.matrix_rank(brute_force.matrix(channel, (4, 4))) < 16
     received = channel.transmit((4, 4), 3).received
     error = engine.exact_inference(channel, received).log_density - engine.gbp(channel, received).log_density
     assert error / 16 == pytest.approx(0.04, abs=0.005)
@@ -89,7 +92,7 @@ def test_the_documented_weak_spot_where_different_inputs_give_the_same_samples()
 def test_at_20_db_a_large_lattice_is_explained_by_what_was_sent(users):
     channel = Channel("hex", 1, 20, users)
     use = channel.transmit((14, 17), 1)
-    noise = use.received - (plain.matrix(channel, (14, 17)) @ use.sent.ravel()).reshape(14, 17)
+    noise = use.received - (brute_force.matrix(channel, (14, 17)) @ use.sent.ravel()).reshape(14, 17)
     joint = np.log(channel.prior)[((use.sent + users) // 2).astype(int)] - 50 * noise**2 - np.log(0.02 * np.pi) / 2
     result = engine.gbp(channel, use.received)
     assert result.log_density == pytest.approx(joint.sum(), abs=1e-6) and result.means == pytest.approx(use.sent)
@@ -105,7 +108,7 @@ def test_pairwise_bp_is_near_exact_for_weak_interference_and_poor_for_strong():
     weak, strong = Channel("hex", 0.02, 0), Channel("hex", 0.5, 6)
     received = weak.transmit((4, 4)).received
     result = engine.pairwise_bp(weak, received)
-    assert result.converged and result.means == pytest.approx(plain.enumerate_all(weak, received)[1], abs=0.005)
+    assert result.converged and result.means == pytest.approx(brute_force.enumerate_all(weak, received)[1], abs=0.005)
     use = strong.transmit((30, 30))
     bp, gbp = (
         np.mean(strong.decide(solve(strong, use.received).means) != use.sent)
@@ -118,9 +121,9 @@ def test_pairwise_bp_is_near_exact_for_weak_interference_and_poor_for_strong():
 def test_a_transmission_follows_the_model(topology):
     channel = Channel(topology, 0.3, 6, users=2)
     use = channel.transmit((40, 40), 5)
-    noise = use.received.ravel() - plain.matrix(channel, (40, 40)) @ use.sent.ravel()
+    noise = use.received.ravel() - brute_force.matrix(channel, (40, 40)) @ use.sent.ravel()
     assert noise.var() == pytest.approx(10**-0.6, rel=0.12) and np.mean(use.sent == 0) == pytest.approx(0.5, abs=0.04)
-    gram = plain.matrix(channel, (5, 5)).T @ plain.matrix(channel, (5, 5))
+    gram = brute_force.matrix(channel, (5, 5)).T @ brute_force.matrix(channel, (5, 5))
     assert channel.pairwise_couplings().ravel() == pytest.approx(gram[12])
 
 

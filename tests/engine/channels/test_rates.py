@@ -7,7 +7,7 @@ import pytest
 
 import engine
 from engine import Channel
-from tests.engine.channels import plain
+from tests.engine.channels import brute_force
 
 REFERENCE = list(
     csv.DictReader((Path(__file__).parents[2] / "reference" / "information-rate.csv").read_text().splitlines())
@@ -46,7 +46,7 @@ def test_the_rate_is_under_the_gaussian_rate_and_the_entropy(seed):
         engine.gaussian_rate(channel, 6),
     )
     assert 0 < rate.bits < min(gaussian, channel.input_entropy) + 3 * rate.standard_error
-    mixing = plain.matrix(channel, (6, 6))
+    mixing = brute_force.matrix(channel, (6, 6))
     covariance = np.eye(36) + channel.users / channel.noise_variance * mixing @ mixing.T
     assert gaussian == pytest.approx(np.linalg.slogdet(covariance)[1] / (72 * np.log(2)))
 

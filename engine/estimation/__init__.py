@@ -1,0 +1,1 @@
+"""Estimating a near-field channel together with its visibility region."""
