@@ -12,7 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from lessons.kit.course import Course
+    from lessons.kit.lesson import Lesson
     from lessons.kit.results import Run
+    from lessons.kit.view.comparison import Comparison
+    from lessons.kit.view.component import LessonView
 
 # A new lesson is a new folder, and its name in this list.
 CONTENTS = {
@@ -73,3 +76,20 @@ def run(route: str, /, *, course: str | Path | None = None, studies: bool = True
     for _ in result.follow([*lesson.streams, *(lesson.studies if studies else ())]):
         pass
     return result
+
+
+def show(route: str | Lesson, /, *, text: bool = False, course: Any = None, **settings: Any) -> LessonView:
+    """A lesson as a Panel component, for a notebook or an app. `route` and `settings` are as for `run`.
+
+    `route` may also be a `Lesson`, and `course` a course's folder. With `text=True`, the whole lesson is shown.
+    """
+    from lessons.kit.view.component import show
+
+    return show(route, text, course, settings)
+
+
+def play(**stacks: Any) -> Comparison:
+    """Stacks of frames (frames, N1, N2) side by side under their names, with a player and their difference."""
+    from lessons.kit.view.comparison import Comparison
+
+    return Comparison(stacks)

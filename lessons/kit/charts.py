@@ -1,4 +1,4 @@
-"""Charts: HoloViews overlays that are rendered once, and the points that fill their layers."""
+"""Charts: their layers, how each is drawn, and the points that fill them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from lessons.kit.updates import Axes, Heights, Note, PerFrame, Points, Position,
 BLUE, ORANGE, GREEN, PINK, GREY = "#2a7fd4", "#d55e00", "#009e73", "#c4609b", "#7f8898"
 
 Span = tuple[float | None, float | None]  # None fits that end to the data.
-PLACEHOLDER = [(1.0, 1.0), (2.0, 2.0)]
+PLACEHOLDER = Points("", np.array([1.0, 2.0]), np.array([1.0, 2.0]), np.array([0.1, 0.1]))
 
 
 @dataclass(frozen=True)
@@ -41,25 +41,40 @@ class Layer:
         """Add one point for each new frame."""
         return PerFrame(self.name, _floats(y))
 
-    def elements(self) -> list[hv.Element]:
+    def elements(self, shown: Any = None, floor: float = -np.inf) -> list[hv.Element]:
+        """What `Run.layer` holds, in the layer's style; or placeholders, for a live view to fill.
+
+        Error bars end at `floor`, since one that reached zero would vanish from a logarithmic axis.
+        """
         raise NotImplementedError
 
     def _styled(self, element: hv.Element, part: str, **style: Any) -> hv.Element:
-        return element.opts(hooks=[named(f"{self.name}:{part}")], **style)
+        return element.opts(hooks=[named(f"{self.name}:{part}")], backend="bokeh", **style)
+
+    def _through(self, kind: type[hv.Element], shown: Points | None) -> hv.Element:
+        return kind((shown.x, shown.y), label=self.label) if shown else kind((PLACEHOLDER.x, PLACEHOLDER.y))
+
+    def _line(self, shown: Points | None, width: float) -> hv.Element:
+        curve = self._through(hv.Curve, shown)
+        return self._styled(curve, "xy", color=self.colour, line_dash=self.dash, line_width=width)
+
+    def _markers(self, shown: Points | None) -> hv.Element:
+        scatter = self._through(hv.Scatter, shown)
+        return self._styled(scatter, "xy", color=self.colour, marker=self.marker, size=self.size)
 
 
 class Line(Layer):
     kind = "line"
 
-    def elements(self) -> list[hv.Element]:
-        return [self._styled(hv.Curve(PLACEHOLDER), "xy", color=self.colour, line_dash=self.dash, line_width=2)]
+    def elements(self, shown: Points | None = None, floor: float = -np.inf) -> list[hv.Element]:
+        return [self._line(shown, width=2)]
 
 
 class Dots(Layer):
     kind = "dots"
 
-    def elements(self) -> list[hv.Element]:
-        return [self._styled(hv.Scatter(PLACEHOLDER), "xy", color=self.colour, marker=self.marker, size=self.size)]
+    def elements(self, shown: Points | None = None, floor: float = -np.inf) -> list[hv.Element]:
+        return [self._markers(shown)]
 
 
 class Estimates(Layer):
@@ -77,12 +92,15 @@ class Estimates(Layer):
         """Make `{{name}}` show the text that comes with this point, whichever stream draws it."""
         return Quote(name, self.name, index)
 
-    def elements(self) -> list[hv.Element]:
-        bars = hv.ErrorBars([(1.0, 1.0, 0.1)])
+    def elements(self, shown: Points | None = None, floor: float = -np.inf) -> list[hv.Element]:
+        points = shown or PLACEHOLDER
+        error = np.zeros_like(points.y) if points.error is None else points.error
+        below = np.minimum(error, points.y - floor)
+        bars = hv.ErrorBars((points.x, points.y, below, error), vdims=["y", "below", "above"])
         return [
-            self._styled(hv.Curve(PLACEHOLDER), "xy", color=self.colour, line_dash=self.dash, line_width=1.5),
+            self._line(shown, width=1.5),
             self._styled(bars, "bars", line_color=self.colour, line_width=1.5, lower_head=None, upper_head=None),
-            self._styled(hv.Scatter(PLACEHOLDER), "xy", color=self.colour, marker=self.marker, size=self.size),
+            self._markers(shown),
         ]
 
 
@@ -91,14 +109,18 @@ class Shapes(Layer):
 
     kind = "shapes"
 
-    def elements(self) -> list[hv.Element]:
+    def elements(self, shown: Points | None = None, floor: float = -np.inf) -> list[hv.Element]:
+        # An area's glyph takes any outline later, but HoloViews itself would close it along the x axis.
+        shapes = self._through(hv.Area, None)
+        if shown:
+            shapes = hv.Polygons([{"x": shown.x, "y": shown.y}], label=self.label)
         style = {
             "fill_color": self.colour,
             "fill_alpha": 0.18,
             "line_color": self.colour,
             "line_dash": self.dash,
         }
-        return [self._styled(hv.Area(PLACEHOLDER), "xy", line_width=1.5, **style)]
+        return [self._styled(shapes, "xy", line_width=1.5, show_legend=True, **style)]
 
 
 class Rule(Layer):
@@ -109,8 +131,13 @@ class Rule(Layer):
     def at(self, x: float) -> Update:
         return Position(self.name, float(x))
 
-    def elements(self) -> list[hv.Element]:
-        return [self._styled(hv.VLine(1.0), "rule", color=self.colour, line_dash=self.dash, line_width=1.5)]
+    def elements(self, shown: Position | None = None, floor: float = -np.inf) -> list[hv.Element]:
+        line = hv.VLine(shown.x if shown else 1.0)
+        rule = self._styled(line, "rule", color=self.colour, line_dash=self.dash, line_width=1.5)
+        if not shown:
+            return [rule]
+        # Bokeh's legend takes no rule, so a curve with nothing to draw stands in for it.
+        return [rule, self._line(Points(self.name, _floats(shown.x), _floats(np.nan)), width=1.5)]
 
 
 class Surface(Layer):
@@ -122,8 +149,9 @@ class Surface(Layer):
         """`heights[j, i]` belongs to `(x[i], y[j])`, on an even grid."""
         return Heights(self.name, x, y, heights)
 
-    def elements(self) -> list[hv.Element]:
-        return [self._styled(hv.Image(np.zeros((2, 2), np.uint8)), "image", cmap=list(Cividis256), clim=(0, 255))]
+    def elements(self, shown: Heights | None = None, floor: float = -np.inf) -> list[hv.Element]:
+        image = hv.Image((shown.x, shown.y, shown.z) if shown else np.zeros((2, 2), np.uint8))
+        return [self._styled(image, "image", cmap=list(Cividis256), clim=(0, 1 if shown else 255))]
 
 
 @dataclass(frozen=True)
@@ -147,11 +175,12 @@ class Chart:
         """Say on the chart why it has nothing to show. An empty text removes the note."""
         return Note(self.name, text)
 
-    def plot(self) -> hv.Overlay:
-        overlay = hv.Overlay([element for layer in self.layers for element in layer.elements()])
+    def plot(self, elements: Sequence[hv.Element] = ()) -> hv.Overlay:
+        """These elements on the chart's axes, or else every layer's placeholders."""
+        overlay = hv.Overlay(list(elements) or [element for layer in self.layers for element in layer.elements()])
         if self.description:
-            return overlay.opts(xaxis=None, yaxis=None, border=0)
-        return overlay.opts(xlabel=self.x_label, ylabel=self.y_label, logy=self.log_y, show_grid=True)
+            return overlay.opts(xaxis=None, yaxis=None, border=0, backend="bokeh")
+        return overlay.opts(xlabel=self.x_label, ylabel=self.y_label, logy=self.log_y, show_grid=True, backend="bokeh")
 
 
 def diagram(name: str, title: str, description: str, layers: tuple[Layer, ...], reach: float) -> Chart:

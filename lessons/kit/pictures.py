@@ -1,4 +1,4 @@
-"""Pictures of a lattice: a HoloViews image that is rendered once, and the frames that fill it."""
+"""Pictures of a lattice: their colours, how they are drawn, and the frames that fill them."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -29,6 +29,10 @@ DIVERGING = interp_palette(("#0b3d82", "#5b9bd5", "#f4f1ea", "#ee9a4d", "#8f3400
 TWO_TONES = (Cividis256[0], Cividis256[-1])
 MASK = Scale(0, 1, ("hidden", "active"), TWO_TONES, binary=True)
 PROBABILITY = Scale(0, 1, ("0", "1"))
+
+# Each mark is drawn twice, dark on white, so that it shows on every colour. A cross's widths are shares of its size.
+CROSS = {"halo": ("white", 0.4), "crosses": ("#c1121f", 0.2)}
+OUTLINE = {"rim": ("white", 5), "outline": ("#ff5c8a", 2.5)}
 
 
 def signed(limit: int) -> Scale:
@@ -65,12 +69,31 @@ def _stack(values: NDArray[Any]) -> NDArray[Any]:
     return values.reshape(-1, *values.shape[-2:])
 
 
+def cells(image: hv.Image, palette: tuple[str, ...], limits: tuple[float, float]) -> hv.Image:
+    return image.opts(cmap=list(palette), clim=limits, hooks=[named("image")], backend="bokeh")
+
+
+def cross_size(cell_pixels: float) -> float:
+    return min(0.7 * cell_pixels, 16)
+
+
+def cross_marks(places: Any, size: float) -> list[hv.Points]:
+    style = {"marker": "x", "size": size, "backend": "bokeh"}
+    return [
+        hv.Points(places).opts(color=colour, line_width=share * size, hooks=[named(name)], **style)
+        for name, (colour, share) in CROSS.items()
+    ]
+
+
+def outline_marks(corners: Any) -> list[hv.Curve]:
+    return [
+        hv.Curve(corners).opts(color=colour, line_width=width, hooks=[named(name)], backend="bokeh")
+        for name, (colour, width) in OUTLINE.items()
+    ]
+
+
 def picture_plot(palette: tuple[str, ...], with_crosses: bool) -> hv.core.Dimensioned:
-    """An empty picture on the unit square, with row 0 at the top."""
-    image = hv.Image(np.zeros((2, 2), np.uint8), bounds=(0, 0, 1, 1))
-    plot = image.opts(cmap=list(palette), clim=(0, 255), hooks=[named("image")])
-    if with_crosses:
-        # A dark cross on a white one shows on every colour.
-        for name, colour, width in (("halo", "white", 3.5), ("crosses", "#c1121f", 1.75)):
-            plot *= hv.Points([(0, 0)]).opts(marker="x", color=colour, line_width=width, hooks=[named(name)])
-    return plot.opts(xaxis=None, yaxis=None, border=0, xlim=(0, 1), ylim=(0, 1), invert_yaxis=True)
+    """An empty picture on the unit square, with row 0 at the top, for the served page to fill with bytes."""
+    image = cells(hv.Image(np.zeros((2, 2), np.uint8), bounds=(0, 0, 1, 1)), palette, (0, 255))
+    plot = hv.Overlay([image, *cross_marks([(0, 0)], size=9)]) if with_crosses else image
+    return plot.opts(xaxis=None, yaxis=None, border=0, xlim=(0, 1), ylim=(0, 1), invert_yaxis=True, backend="bokeh")

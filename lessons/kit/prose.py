@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from pkgutil import resolve_name
 from typing import Any
+from xml.etree import ElementTree
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -21,6 +22,7 @@ from lessons.kit.maths import NUMBER, typeset
 from lessons.kit.validation import BOXES
 
 LIVE_LINK = re.compile(r'href="([\w-]+)\?%7B%7B(\w+)%7D%7D"')
+BLANK = re.compile(r'(data-number="(\w+)">)…')
 MATHS_OR_CODE = re.compile(r'<(?:span|div) class="math \w+"|<code\b')
 
 
@@ -50,6 +52,20 @@ for _kind in BOXES:
     _markdown.use(container_plugin, _kind, render=_container)
 
 
+def filled(html: str, numbers: Mapping[str, str]) -> str:
+    """What `Prose` has rendered, with its live numbers in their places."""
+    return BLANK.sub(lambda blank: blank[1] + escape(numbers.get(blank[2], "…")), str(html))
+
+
+def _spelled(maths: ElementTree.Element) -> str:
+    parts = [_spelled(child) for child in maths]
+    if sign := {"msup": "^", "mfrac": "/"}.get(maths.tag):
+        return sign.join(part if part.isalnum() else f"({part})" for part in parts)
+    if maths.tag == "msqrt":
+        return f"√({''.join(parts)})"
+    return f" {maths.text} " if maths.text in ("=", "<", ">") else (maths.text or "") + "".join(parts)
+
+
 class Prose:
     """Renders with one lesson's facts."""
 
@@ -64,6 +80,16 @@ class Prose:
 
     def plain(self, text: str) -> str:
         return NUMBER.sub(lambda match: self._facts[match[1]], text)
+
+    def unformatted(self, text: str, numbers: Mapping[str, str]) -> str:
+        r"""For a place that takes no HTML, such as a plot's title.
+
+        >>> Prose({}).unformatted(r"{{method}} at $\alpha^2$", {"method": "BP"})
+        'BP at α^2'
+        """
+        html = filled(self.line(text), numbers)
+        html = re.sub(r"<math.*?</math>", lambda maths: escape(_spelled(ElementTree.fromstring(maths[0]))), html)
+        return Markup(html).striptags()
 
     def _finish(self, html: str) -> Markup:
         def in_maths(match: re.Match[str]) -> str:

@@ -1,0 +1,1 @@
+"""Lessons as Panel components, for notebooks and other apps. See docs/notebooks.md."""
