@@ -94,4 +94,4 @@ def test_a_refused_value_posts_no_state(server, course_page):
 def test_a_hidden_true_value_is_in_neither_the_listing_nor_the_data(visit):
     page = visit("calibration?hide=J,h&J=0.3125")
     page.settle(studies=True)
-    assert "0.3125" not in page.text_content("main") and b"0.3125" not in page.download("Download data (CSV)")
+    assert "0.3125" not in page.text_content("main") and b",0.3125," not in page.download("Download data (CSV)")

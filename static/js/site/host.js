@@ -34,5 +34,5 @@ export function stickToScreen(box) {
     box.style.top = seen.top > 0 ? `${seen.top + HOST_HEADER}px` : "";
     observer.disconnect();
   });
-  setInterval(() => box.offsetHeight && observer.observe(document.body), 200);
+  setInterval(() => box.scrollHeight && observer.observe(document.body), 200);
 }
