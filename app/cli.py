@@ -31,6 +31,13 @@ def port_number(text: str) -> int:
         raise argparse.ArgumentTypeError(f"{problem}; check the flag, or the variable PORT") from None
 
 
+def number(text: str) -> float:
+    try:
+        return parse_number(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number in plain digits") from None
+
+
 def number_list(text: str) -> list[float]:
     try:
         return parse_numbers(text)
@@ -47,6 +54,7 @@ def build_parser() -> Parser:
         "sir": ("estimate symmetric information rates", _sir),
         "figures": ("write figures 3 to 6 of Shental et al. as PNG and CSV", _figures),
         "calibrate": ("fit J and h to masks", _calibrate),
+        "export": ("write a part of a course to a file", _export),
     }
     _add_choices(parser, "command", commands, required=False)
     return parser
@@ -113,6 +121,22 @@ def _calibrate(parser: Parser) -> None:
     formats = ".npy, .npz, .mat, HDF5, .xlsx, an image, text, or a zip of them"
     parser.add_argument("files", metavar="FILE", type=Path, nargs="+", help=formats)
     _add_json(parser)
+
+
+def _export(parser: Parser) -> None:
+    kinds = {"figure": ("write one figure of a lesson as GIF, SVG, PDF, PNG or CSV", _export_figure)}
+    _add_choices(parser, "kind", kinds, required=True)
+
+
+def _export_figure(parser: Parser) -> None:
+    parser.add_argument("link", metavar="LINK", help='a lesson and its settings, as "cleaning?J=0.9", or a whole link')
+    parser.add_argument("name", metavar="FIGURE", help="such as belief; a wrong name lists the lesson's figures")
+    parser.add_argument("--output", type=Path, required=True, metavar="FILE", help="its suffix chooses the format")
+    parser.add_argument("--frame", type=whole_number, help="counted from 0; default: the link's, or else the last")
+    parser.add_argument("--title", help='default: that on the page; "" for none')
+    parser.add_argument("--width", type=number, metavar="INCHES", help="default: 5.6 for a chart, or else 4")
+    parser.add_argument("--dpi", type=number, help="default: 150 for a GIF, or else 300")
+    _add_course(parser)
 
 
 def _add_course(parser: Parser) -> None:
