@@ -6,11 +6,12 @@ in the shape (4, N1, N2). All messages start at zero.
 """
 
 import numpy as np
+from numpy import ndarray
 
 from engine.textbook.lattice import black_squares, deliver, sigmoid
 
 
-def flooding_sweep(messages: np.ndarray, coupling: float, fields: np.ndarray) -> np.ndarray:
+def flooding_sweep(messages: ndarray, coupling: float, fields: ndarray) -> ndarray:
     """The new messages, when every antenna speaks at once.
 
     >>> fields = np.array([[1.0, 0.0, 0.0]])
@@ -24,7 +25,7 @@ def flooding_sweep(messages: np.ndarray, coupling: float, fields: np.ndarray) ->
     return deliver(sent)
 
 
-def checkerboard_sweep(messages: np.ndarray, coupling: float, fields: np.ndarray) -> np.ndarray:
+def checkerboard_sweep(messages: ndarray, coupling: float, fields: ndarray) -> ndarray:
     """The new messages, when black squares speak first and white ones reply.
 
     The white squares pass on what they have just heard, so news goes further:
@@ -40,6 +41,6 @@ def checkerboard_sweep(messages: np.ndarray, coupling: float, fields: np.ndarray
     return messages
 
 
-def bp_beliefs(messages: np.ndarray, fields: np.ndarray) -> np.ndarray:
+def bp_beliefs(messages: ndarray, fields: ndarray) -> ndarray:
     """Each antenna's probability of being active."""
     return sigmoid(2 * fields + 2 * messages.sum(axis=0))

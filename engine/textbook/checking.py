@@ -58,7 +58,7 @@ def check_bp_sweep(
 
     >>> given = np.zeros((4, 1, 3)), 0.6, np.array([[1.0, 0.0, 0.0]])
     >>> check_bp_sweep(flooding_sweep(*given), *given)  # doctest: +ELLIPSIS
-    1 of 12 values differs, most at row 0, column 2, from the left: yours is 0, ours 0.2233 (off by 0.22).
+    1 of 12 values differs, most at [1, 0, 2], a message from the left: yours is 0, ours 0.2233 (off by 0.22).
     Likely cause: this matches flooding, ...
     """
     own = checks.lattice("fields", fields)
@@ -93,7 +93,7 @@ def _compare(mine: np.ndarray, ours: np.ndarray, slipped: Iterator[tuple[str, np
         return StepCheck(True, "Your sweep agrees with ours.")
 
     worst = np.unravel_index(gaps.argmax(), gaps.shape)
-    place = f"row {worst[-2]}, column {worst[-1]}" + (f", from {_SIDES[worst[0]]}" if len(worst) == 3 else "")
+    place = str(list(map(int, worst))) + (f", a message from {_SIDES[worst[0]]}" if len(worst) == 3 else "")
     where = (
         f"{wrong} of {gaps.size} values {'differs' if wrong == 1 else 'differ'}, most at {place}: "
         f"yours is {mine[worst]:.4g}, ours {ours[worst]:.4g} (off by {gaps[worst]:.2g})."

@@ -9,9 +9,10 @@ from collections.abc import Callable, Sequence
 from itertools import product
 
 import numpy as np
+from numpy import ndarray
 
 
-def forward_step(log_forward: np.ndarray, log_factor: np.ndarray) -> np.ndarray:
+def forward_step(log_forward: ndarray, log_factor: ndarray) -> ndarray:
     """From a table [above, here] to one [here, below], all in logarithms.
 
     new(here, below) = Σ_above forward(above, here) · factor(above, here, below)
@@ -21,12 +22,12 @@ def forward_step(log_forward: np.ndarray, log_factor: np.ndarray) -> np.ndarray:
 
 
 def forward_log_density(
-    received: np.ndarray,
-    stencil: np.ndarray,
+    received: ndarray,
+    stencil: ndarray,
     noise_variance: float,
     levels: Sequence[float] = (-1, 1),
     prior: Sequence[float] = (0.5, 0.5),
-    step: Callable[[np.ndarray, np.ndarray], np.ndarray] = forward_step,
+    step: Callable[[ndarray, ndarray], ndarray] = forward_step,
 ) -> float:
     """ln p(y), for independent symbols and a 3 × 3 stencil.
 
@@ -59,7 +60,7 @@ def forward_log_density(
     return float(log_z - received.size / 2 * np.log(2 * np.pi * noise_variance))
 
 
-def _heard(patterns: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _heard(patterns: ndarray, weights: ndarray) -> ndarray:
     """What one row of symbols adds to a row of samples, for each pattern."""
     framed = np.pad(patterns, ((0, 0), (1, 1)))
     left, middle, right = weights

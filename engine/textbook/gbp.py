@@ -10,9 +10,10 @@ Tables hold plain numbers, not logarithms, so stay below about 15 dB.
 """
 
 import numpy as np
+from numpy import ndarray
 
 
-def gbp_sweeps(factors: np.ndarray, sweeps: int = 5) -> tuple[float, np.ndarray]:
+def gbp_sweeps(factors: ndarray, sweeps: int = 5) -> tuple[float, ndarray]:
     """ln Z and each window's belief, from `factors` [strip, window, a, b, …, i].
 
     Z is the sum, over all patterns, of the product of all factors. With factors
@@ -26,9 +27,10 @@ def gbp_sweeps(factors: np.ndarray, sweeps: int = 5) -> tuple[float, np.ndarray]
     down = np.ones(factors.shape[:-3])  # From the strip above, about abcdef.
     up = np.ones(factors.shape[:-3])  # From the strip below, about defghi.
 
-    def solve(strip: int) -> tuple[float, np.ndarray]:
+    def solve(strip: int) -> tuple[float, ndarray]:
         tables = factors[strip], down[strip], up[strip]
-        return solve_strip(np.einsum("wabcdefghi,wabcdef,wdefghi->wabcdefghi", *tables))
+        potentials = np.einsum("wabcdefghi,wabcdef,wdefghi->wabcdefghi", *tables)
+        return solve_strip(potentials)
 
     for _ in range(sweeps):
         for strip in range(strips - 1):
@@ -43,7 +45,7 @@ def gbp_sweeps(factors: np.ndarray, sweeps: int = 5) -> tuple[float, np.ndarray]
     return sum(log_zs), np.array(beliefs)
 
 
-def solve_strip(potentials: np.ndarray) -> tuple[float, np.ndarray]:
+def solve_strip(potentials: ndarray) -> tuple[float, ndarray]:
     """A strip is a chain, so one pass each way gives its exact ln Z and beliefs."""
     log_z, forward = 0.0, [np.ones(potentials.shape[1:7])]
     for potential in potentials:
@@ -61,7 +63,7 @@ def solve_strip(potentials: np.ndarray) -> tuple[float, np.ndarray]:
     return log_z, beliefs
 
 
-def message(blocks: np.ndarray, opposing: np.ndarray) -> np.ndarray:
+def message(blocks: ndarray, opposing: ndarray) -> ndarray:
     """The beliefs of a strip's 2 × 3 blocks, without what would count twice."""
     overlaps = np.einsum("wabcdef->wabde", blocks)[:, :, :, None, :, :, None]
     overlaps[0] = 1  # The first block has no block on its left.

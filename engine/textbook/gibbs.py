@@ -1,17 +1,18 @@
 """Gibbs sampling: draw each antenna anew, given its neighbours."""
 
 import numpy as np
+from numpy import ndarray
 
 from engine.textbook.lattice import sigmoid
 
 
 def gibbs_sweep(
-    mask: np.ndarray,
+    mask: ndarray,
     coupling: float,
     field: float,
-    uniforms: np.ndarray,
+    uniforms: ndarray,
     order: str = "checkerboard",
-) -> np.ndarray:
+) -> ndarray:
     """The mask after one visit to every antenna.
 
     `uniforms` holds a random number from 0 to 1 for each antenna.

@@ -1,16 +1,17 @@
 """The few things about a square lattice that the other modules share."""
 
 import numpy as np
+from numpy import ndarray
 
 ABOVE, LEFT, RIGHT, BELOW = range(4)
 
 
-def sigmoid(x: np.ndarray | float) -> np.ndarray:
+def sigmoid(x: ndarray | float) -> ndarray:
     """1 / (1 + e^−x), in a form that cannot overflow."""
     return (1 + np.tanh(x / 2)) / 2
 
 
-def black_squares(shape: tuple[int, ...]) -> np.ndarray:
+def black_squares(shape: tuple[int, ...]) -> ndarray:
     """True on the black squares of a checkerboard. The top left is black.
 
     >>> black_squares((2, 3))
@@ -21,7 +22,7 @@ def black_squares(shape: tuple[int, ...]) -> np.ndarray:
     return (rows + columns) % 2 == 0
 
 
-def neighbour_sums(values: np.ndarray) -> np.ndarray:
+def neighbour_sums(values: ndarray) -> ndarray:
     """Each site's sum over its four neighbours. The rim has fewer.
 
     >>> neighbour_sums(np.ones((2, 3), int))
@@ -32,7 +33,7 @@ def neighbour_sums(values: np.ndarray) -> np.ndarray:
     return framed[:-2, 1:-1] + framed[1:-1, :-2] + framed[1:-1, 2:] + framed[2:, 1:-1]
 
 
-def deliver(sent: np.ndarray) -> np.ndarray:
+def deliver(sent: ndarray) -> ndarray:
     """From what each site sends to what each site hears.
 
     Both have the shape (4, N1, N2): above, left, right, below. What a site

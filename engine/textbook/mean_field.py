@@ -1,11 +1,12 @@
 """Mean field: treat each neighbour as fixed at its mean spin."""
 
 import numpy as np
+from numpy import ndarray
 
 from engine.textbook.lattice import black_squares, neighbour_sums, sigmoid
 
 
-def mean_field_sweep(beliefs: np.ndarray, coupling: float, fields: np.ndarray) -> np.ndarray:
+def mean_field_sweep(beliefs: ndarray, coupling: float, fields: ndarray) -> ndarray:
     """The beliefs after black squares, and then white ones, are updated.
 
     `fields` holds each antenna's own field, h + ℓ/2. Start from the evidence

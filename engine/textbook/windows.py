@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy import ndarray
 
 
 def window_factors(
-    received: np.ndarray,
-    stencil: np.ndarray,
+    received: ndarray,
+    stencil: ndarray,
     noise_variance: float,
     levels: Sequence[float] = (-1, 1),
     prior: Sequence[float] = (0.5, 0.5),
-) -> np.ndarray:
+) -> ndarray:
     """Tables [strip, window, a, b, …, i] whose product is P(symbols) · p(y | symbols).
 
     Each site gives its prior and its sample's likelihood to the window that is

@@ -94,7 +94,7 @@ def test_an_unknown_slip_is_located(error):
     mine = bp()
     mine[2, 3, 5] += error
     message = check_bp_sweep(mine, MESSAGES, J, FIELDS).message
-    assert message.startswith("1 of 320 values differs, most at row 3, column 5, from the right")
+    assert message.startswith("1 of 320 values differs, most at [2, 3, 5], a message from the right")
     assert f"(off by {error})" in message and "none of the usual" in message
 
 
