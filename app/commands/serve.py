@@ -44,7 +44,7 @@ def run(
     num_procs = checks.whole_number("--num-procs", num_procs, 0, 256) or usable_cores()
     hosts = [host_pattern(origin) for origin in allow_websocket_origin]
     _check_login(basic_auth)
-    served = lessons.course()
+    served = lessons.course(course)
     _check_address(address, checks.whole_number("--port (or PORT)", port, 0, 65535))
     print("Warming up. The very first start compiles the kernels, and takes up to a minute.", file=sys.stderr)
     warm_up(served)  # Before forking, so that the processes share the compiled kernels.

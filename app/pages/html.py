@@ -25,6 +25,7 @@ _templates.globals.update(
     asset=assets.address,
     modules=[name for name in assets.FILES if name.startswith(("js/transport/", "js/figures/", "js/controls/"))],
     painting_side=painting.LONGEST_SIDE,
+    credit=lambda course: prose(None).line(course.credit),
     embed=False,
     theme="",
 )
@@ -50,6 +51,7 @@ def lesson_page(course: Course, lesson: Lesson, query: tuple[tuple[str, str], ..
     secret = [key for key in link.hidden if any(key in layer.reveals for layer in lesson.layers)]
     setup = {
         "lesson": lesson.slug,
+        "progress": course.progress_key(lesson),
         "title": notes.title,
         "values": link.values,
         "defaults": lesson.defaults,

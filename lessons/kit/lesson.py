@@ -6,7 +6,6 @@ any other, and runs again only when one of those changes.
 
 import inspect
 import re
-import tomllib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -53,6 +52,9 @@ class Lesson:
     derived: Sequence[Callable[..., Any]] = ()  # Each adds a setting, under its own name, made from the params.
     reported: Sequence[str] = ()  # Live numbers that go into the picture and the CSV, beside the settings.
     warm_with: Sequence[Mapping[str, Any]] = ()  # Settings that reach kernels which no default or menu does.
+    # A course fills these in as it loads the lesson, so two courses can word one lesson differently.
+    text: str = field(default="", repr=False)
+    notes: Notes = field(default=Notes("", ""), repr=False)
 
     @property
     def folder(self) -> Path:
@@ -60,11 +62,7 @@ class Lesson:
 
     @cached_property
     def slug(self) -> str:
-        return self.folder.name.replace("_", "-")
-
-    @cached_property
-    def text(self) -> str:
-        return (self.folder / "text.md").read_text(encoding="utf-8")
+        return slug_of(self.folder.name)
 
     @cached_property
     def blocks(self) -> list[tuple[str, str, str]]:
@@ -74,14 +72,6 @@ class Lesson:
         for kind, name, inside, after in zip(*[iter(rest)] * 4, strict=True):
             blocks += [(kind, name, inside), ("text", "", after)]
         return [block for block in blocks if block[0] != "text" or block[2].strip()]
-
-    @cached_property
-    def notes(self) -> Notes:
-        path = self.folder / "notes.toml"
-        try:
-            return Notes.from_table(tomllib.loads(path.read_text(encoding="utf-8")))
-        except (ValueError, TypeError, KeyError) as mistake:
-            raise ValueError(f"{path}: {mistake}") from None
 
     @cached_property
     def parameters(self) -> dict[str, param.Parameter]:
@@ -118,6 +108,11 @@ class Lesson:
     @property
     def layers(self) -> list[Layer]:
         return [layer for figure in self.figures if isinstance(figure, Chart) for layer in figure.layers]
+
+
+def slug_of(name: str) -> str:
+    """A folder's name as it stands in an address."""
+    return name.lower().replace("_", "-")
 
 
 @cache

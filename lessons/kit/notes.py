@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -26,21 +26,27 @@ class Option:
 class Question:
     """With a tolerance, the student types a number: each option's text is then a value to compare it with."""
 
-    id: str  # Saved progress refers to this, so it never changes.
     ask: str
     options: Sequence[Option]
     tolerance: float | None = None
     hint: str = ""  # For a number that matches no option.
-    inline: bool = False  # Placed in the text by `::: question ID`.
+    inline: bool = False  # Whether the text places it, by `::: question ID`.
     unit: str = ""  # Plain text, such as "dB". It is shown after the box, and the student may type it too.
+    id: str = field(default="", metadata={"written": False})  # The name of its table.
+    edition: str = field(default="", metadata={"written": False})  # A digest of a question that a course wrote.
+
+    @property
+    def saved_as(self) -> str:
+        """Its key in saved progress. A built-in question never changes, so its name is enough."""
+        return f"{self.id}@{self.edition}" if self.edition else self.id
 
 
 @dataclass(frozen=True)
 class Teaching:
     minutes: int
-    prerequisites: Sequence[str]
-    misconceptions: Sequence[str]
-    assignments: Sequence[str]
+    prerequisites: Sequence[str] = ()
+    misconceptions: Sequence[str] = ()
+    assignments: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -54,15 +60,3 @@ class Notes:
     steps: Mapping[str, Preset] = field(default_factory=dict)  # "Try this".
     questions: Sequence[Question] = ()
     teaching: Teaching | None = None
-
-    @classmethod
-    def from_table(cls, table: dict[str, Any]) -> Self:
-        for group in ("presets", "steps"):
-            table[group] = {name: Preset(**preset) for name, preset in table.get(group, {}).items()}
-        table["questions"] = [
-            Question(**question | {"id": name, "options": [Option(**option) for option in question["options"]]})
-            for name, question in table.get("questions", {}).items()
-        ]
-        if "teaching" in table:
-            table["teaching"] = Teaching(**table["teaching"])
-        return cls(**table)

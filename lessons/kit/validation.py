@@ -1,22 +1,27 @@
 """Finds a lesson's mistakes when it is loaded, and says what they are."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 import param
 
 from lessons.kit.controls import kind_of
 from lessons.kit.lesson import Lesson, needs
+from lessons.kit.links import LAYOUT_KEYS
+from lessons.kit.loading.mistakes import unknown
 
 BOXES = ("example", "mistake", "note", "fold", "source")
 
 
-def validate(lesson: Lesson, terms: Collection[str]) -> None:
-    if mistakes := list(_mistakes(lesson, terms)):
-        raise ValueError(f"The lesson in {lesson.folder} has mistakes:\n- " + "\n- ".join(mistakes))
-
-
-def _mistakes(lesson: Lesson, terms: Collection[str]) -> Iterator[str]:
+def mistakes_in_code(lesson: Lesson) -> Iterator[str]:
+    if "main" not in lesson.demos:
+        yield "one of the demos must be named 'main'"
+    lowered = [key.lower() for key in lesson.parameters]
+    for key in lesson.parameters:
+        if key.lower() in LAYOUT_KEYS:
+            yield f"a setting cannot be named {key!r}; every link has the keys {', '.join(LAYOUT_KEYS)}"
+        elif lowered.count(key.lower()) > 1:
+            yield f"{key} differs from another setting only in letter case, which links ignore"
     keys = list(lesson.parameters)
     for key, parameter in lesson.parameters.items():
         if (kind := kind_of(parameter)) is None:
@@ -26,32 +31,43 @@ def _mistakes(lesson: Lesson, terms: Collection[str]) -> Iterator[str]:
         elif kind == "slider" and not (parameter.step or isinstance(parameter, param.Integer)):
             yield f"{key} needs a step"
     for function in lesson.derived:
-        yield from _unknown(f"argument of {function.__name__}", needs(function), lesson.parameters)
+        yield from unknown(f"argument of {function.__name__}:", needs(function), lesson.parameters)
         keys.append(function.__name__)
     for function in (*lesson.streams, *lesson.studies, lesson.code, lesson.unused, *lesson.files.values()):
-        yield from _unknown(f"argument of {getattr(function, '__name__', 'a file')}", needs(function), keys)
-    yield from _unknown("control", (key for demo in lesson.demos.values() for key in demo.controls), lesson.parameters)
+        yield from unknown(f"argument of {getattr(function, '__name__', 'a file')}:", needs(function), keys)
+    yield from unknown("control", (key for demo in lesson.demos.values() for key in demo.controls), lesson.parameters)
 
     for layer in lesson.layers:
-        yield from _unknown(f"setting that {layer.name!r} reveals", layer.reveals, lesson.parameters)
+        yield from unknown(f"setting that {layer.name!r} reveals:", layer.reveals, lesson.parameters)
     names = [each.name for each in lesson.figures] + [layer.name for layer in lesson.layers]
     yield from (f"two figures or layers are named {name!r}" for name in set(names) if names.count(name) > 1)
 
+
+def mistakes_in_notes(lesson: Lesson, terms: Collection[str]) -> Iterator[str]:
     notes = lesson.notes
-    yield from _unknown("term in notes.toml", notes.terms, terms)
+    yield from unknown("term", notes.terms, terms)
     for name, preset in (*notes.presets.items(), *notes.steps.items()):
-        yield from _unknown(f"setting of {name!r} in notes.toml", preset.set, lesson.parameters)
-        yield from _unknown(f"demo of {name!r} in notes.toml", [preset.demo], lesson.demos)
-
-    inline = [question.id for question in notes.questions if question.inline]
-    for kind, name, text in lesson.blocks:
-        if kind == "text":
-            yield from _unknown("::: in text.md", re.findall(r"^::: *(\w+)", text, re.MULTILINE), BOXES)
-        else:
-            yield from _unknown(f"{kind} in text.md", [name], lesson.demos if kind == "demo" else inline)
-    if lesson.blocks[0][:2] != ("demo", "main"):
-        yield "text.md must start with '::: demo main', its caption, and a line ':::'"
+        yield from unknown(f"demo of {name!r}:", [preset.demo], lesson.demos)
+    for name in (*notes.presets, *notes.steps, *(question.id for question in notes.questions)):
+        if not re.fullmatch(r"[\w-]+", name):
+            yield f"the name {name!r} may hold only letters, digits, - and _"
+    for question in notes.questions:
+        if not any(option.correct for option in question.options):
+            yield f"questions.{question.id} has no right option; give one of them correct = true"
+        if question.tolerance is not None and not 0 <= question.tolerance < float("inf"):
+            yield f"questions.{question.id}.tolerance must be a finite number, 0 or more"
 
 
-def _unknown(what: str, used: Iterable[str], known: Collection[str]) -> Iterator[str]:
-    return (f"unknown {what}: {name!r}; there are {', '.join(known)}" for name in used if name not in known)
+def mistakes_in_placing(lesson: Lesson) -> Iterator[str]:
+    """The text must place each demo once, and no question twice."""
+    if not lesson.blocks or lesson.blocks[0][:2] != ("demo", "main"):
+        yield "the text must start with '::: demo main', its caption, and a line ':::'"
+        return
+    placed = [(kind, name) for kind, name, _ in lesson.blocks if kind != "text"]
+    for kind, name in dict.fromkeys(placed):
+        yield from unknown(kind, [name], lesson.demos if kind == "demo" else [q.id for q in lesson.notes.questions])
+        if placed.count((kind, name)) > 1:
+            yield f"'::: {kind} {name}' stands in the text twice"
+    for name in lesson.demos:
+        if ("demo", name) not in placed:
+            yield f"the text must keep '::: demo {name}', with a closing line ':::'"

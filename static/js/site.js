@@ -29,7 +29,8 @@ function showProgress(badge) {
   const questions = badge.dataset.questions.split(" ");
   const right = questions.filter((question) => isRightAnywhere(badge.dataset.progress, question)).length;
   const done = right === questions.length ? " ✓" : "";
-  badge.textContent = right ? ` · ${right} of ${questions.length} questions right${done}` : "";
+  const dot = badge.previousSibling ? " · " : "";
+  badge.textContent = right ? `${dot}${right} of ${questions.length} questions right${done}` : "";
 }
 
 document.querySelectorAll("#theme").forEach(startThemeSwitch);

@@ -1,38 +1,76 @@
-"""The example in the guide to writing a lesson works as printed."""
+"""A course made by `new` works in a browser, with the lesson of the guide as it is printed."""
 
-import re
-import sys
+import subprocess
 
-from tests.support.servers import ROOT, Server, free_port
+import pytest
 
-# Serves a course of one lesson, found in the given folder.
-SERVE = """
-import sys, lessons, app.cli
-lessons.__path__.append(sys.argv[1])
-from lessons.agreement.lesson import LESSON
-lessons.COURSE[:] = [LESSON]
-lessons.LESSONS.clear()
-lessons.LESSONS.update(home=lessons.HOME, agreement=LESSON)
-lessons.PARTS_OF_COURSE.clear()
-app.cli.main(["--port", sys.argv[2]])
-"""
+import lessons
+from app.pages import html
+from tests.support import servers
+from tests.support.own_courses import listings, starter, write
+from tests.support.pages import PHONE
 
 
-def test_the_guides_lesson_runs(visit, tmp_path):
-    guide = (ROOT / "docs/writing-a-lesson.md").read_text(encoding="utf-8")
-    files = dict(re.findall(r"## `lessons/agreement/([\w.]+)`\n\n```\w+\n(.*?)```", guide, re.DOTALL))
-    assert len(files["lesson.py"].splitlines()) < 60
-    (tmp_path / "agreement").mkdir()
-    for name, content in files.items():
-        (tmp_path / "agreement" / name).write_text(content, encoding="utf-8")
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("courses") / "my course"
+    said = subprocess.check_output([servers.BIN / "lattice-tutor", "new", folder], text=True)
+    assert f'lattice-tutor serve --course "{folder}"' in said
+    files = listings("writing-a-lesson.md")
+    assert len(files) == 3 and len(files["agreement/lesson.py"].splitlines()) < 60
+    return write(folder, files)
 
-    port = free_port()
-    with Server([sys.executable, "-c", SERVE, tmp_path, port], f"http://127.0.0.1:{port}/") as server:
-        page = visit("agreement", url=server.url)
-        assert float(page.number("agree")[:4]) > 62
-        page.get_by_role("button", name="Switch the coupling off").click()
-        page.settle()
-        assert 47 < float(page.number("agree")[:4]) < 53
-        page.get_by_label("Your answer").fill("0.73")
-        page.get_by_role("button", name="Check").click()
-        assert "Right." in page.inner_text(".feedback:visible")
+
+@pytest.fixture(scope="module")
+def url(folder):
+    with servers.tutor("--course", folder) as server:
+        yield server.url
+    assert "Traceback" not in server.output(), server.output()
+
+
+def answer(page, question, option):
+    form = page.locator(f"[data-question={question}]")
+    form.get_by_label(option).check()
+    form.get_by_role("button", name="Check").click()
+
+
+def test_the_guides_lesson_runs(visit, url):
+    page = visit("agreement", url=url)
+    assert float(page.number("agree")[:4]) > 62
+    page.get_by_role("button", name="Switch the coupling off").click()
+    page.settle()
+    assert 47 < float(page.number("agree")[:4]) < 53
+    page.get_by_label("Your answer").fill("0.73")
+    page.get_by_role("button", name="Check").click()
+    assert "Right." in page.inner_text(".feedback:visible")
+    assert page.open("").inner_text("[data-progress$=agreement]").strip() == "· 1 of 1 questions right ✓"
+
+
+def test_a_student_goes_through_the_course_on_a_phone(visit, url):
+    page = visit("", url=url, viewport=PHONE)
+    assert (page.title(), page.inner_text("h1")) == ("My lattice course", "From neighbours to regions")
+    page.open(page.get_attribute(".start", "href"))
+    assert page.locator("p", has_text="Find a coupling").locator("[data-number]").inner_text().isdecimal()
+    assert page.get_attribute("[rel=next]", "href") == "agreement"
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    assert servers.fetch(url + "channel").status == 404
+
+
+def test_an_answer_shows_only_in_its_own_course_and_under_its_own_question(visit, url, folder, tmp_path):
+    page = visit("prior?parts=questions", url=url, wait=False)
+    answer(page, "sparsity", "The disc")
+    answer(page, "flip", "It stays the same")
+
+    def answered_in(course):
+        """The same address, once the server has another course."""
+        body = html.lesson_page(course, course.lesson("prior"), (("parts", "questions"),)).body
+        page.route("**/prior?*", lambda route: route.fulfill(body=body, content_type="text/html"), times=1)
+        page.reload()
+        return [form.get_attribute("data-question") for form in page.locator(".question:has(:checked)").all()]
+
+    same = {name: (folder / name).read_text("utf-8") for name in ("course.toml", "prior/notes.toml")}
+    reworded = same | {"prior/notes.toml": same["prior/notes.toml"].replace("flip every spin", "flip one spin")}
+    assert answered_in(lessons.course(starter(tmp_path / "same", same))) == ["sparsity", "flip"]
+    assert answered_in(lessons.course(starter(tmp_path / "reworded", reworded))) == ["sparsity"]
+    assert answered_in(lessons.course(starter(tmp_path / "other"))) == []
+    assert answered_in(lessons.course()) == []

@@ -36,22 +36,22 @@ function show(form, { feedback, problem = "" }) {
   Object.assign(form.querySelector("[data-problem]"), { hidden: !problem, textContent: problem });
 }
 
-function check(form, lesson, place) {
-  const { question } = form.dataset;
+function check(form, { lesson, progress }, place) {
+  const { question, savedAs } = form.dataset;
   const answer = form.elements.answer.value;
   const marked = mark(form, answer);
   show(form, marked);
   const { value, correct, problem } = marked;
-  const saved = loadAnswers(lesson, place)[question];
+  const saved = loadAnswers(progress, place)[savedAs];
   const isRepeat = saved && mark(form, saved.answer).value === value && saved.correct === correct;
   if (problem || isRepeat) return;
   const attempts = (saved?.attempts ?? 0) + 1;
-  saveAnswer(lesson, place, question, { answer, correct, attempts, first: saved ? saved.first : answer });
+  saveAnswer(progress, place, savedAs, { answer, correct, attempts, first: saved ? saved.first : answer });
   tellHost({ subject: "lattice-tutor.answer", version: 1, lesson, question, correct, attempts });
 }
 
-function summary(forms, lesson, place) {
-  const answers = loadAnswers(lesson, place);
+function summary(forms, { lesson, progress }, place) {
+  const answers = loadAnswers(progress, place);
   const rows = forms.map((form) => {
     const describe = (answer) => {
       if (answer === undefined) return ["", "not answered"];
@@ -59,18 +59,18 @@ function summary(forms, lesson, place) {
       const { value, correct } = mark(form, answer);
       return [value ?? answer, correct ? "right" : "wrong"];
     };
-    const { answer, attempts = 0, first } = answers[form.dataset.question] ?? {};
+    const { answer, attempts = 0, first } = answers[form.dataset.savedAs] ?? {};
     return [lesson, plainText(form.querySelector("legend")), ...describe(answer), attempts, ...describe(first)];
   });
   return toCsv([["lesson", "question", "answer", "result", "attempts", "first_answer", "first_result"], ...rows]);
 }
 
 export function startQuestions(setup) {
-  const [lesson, place] = [setup.lesson, placeOf(setup)];
+  const place = placeOf(setup);
   const forms = [...document.querySelectorAll(".question")];
-  const answers = loadAnswers(lesson, place);
+  const answers = loadAnswers(setup.progress, place);
   for (const form of forms) {
-    const saved = answers[form.dataset.question];
+    const saved = answers[form.dataset.savedAs];
     if (saved) {
       form.elements.answer.value = saved.answer;
       show(form, mark(form, saved.answer));
@@ -79,10 +79,10 @@ export function startQuestions(setup) {
     // Enter clicks this button too. A sandbox without allow-forms lets the click through, but no "submit".
     form.querySelector("[type=submit]").addEventListener("click", (event) => {
       event.preventDefault();
-      check(form, lesson, place);
+      check(form, setup, place);
     });
   }
   document.querySelector("#download-answers").addEventListener("click", () => {
-    download(`${lesson}-answers.csv`, summary(forms, lesson, place));
+    download(`${setup.lesson}-answers.csv`, summary(forms, setup, place));
   });
 }
