@@ -25,7 +25,6 @@ _templates.globals.update(
     asset=assets.address,
     modules=[name for name in assets.FILES if name.startswith(("js/transport/", "js/figures/", "js/controls/"))],
     painting_side=painting.LONGEST_SIDE,
-    credit=lambda course: prose(None).line(course.credit),
     embed=False,
     theme="",
 )
@@ -88,4 +87,7 @@ def missing_page(course: Course, root: str) -> Content:
 
 
 def _render(template: str, **context: Any) -> Content:
-    return Content(_templates.get_template(template).render(context).encode(), "text/html; charset=utf-8")
+    credit = prose(None).line(context["course"].credit)
+    return Content(
+        _templates.get_template(template).render(context, credit=credit).encode(), "text/html; charset=utf-8"
+    )
