@@ -13,14 +13,14 @@ from matplotlib.transforms import Bbox
 
 from lessons.kit.charts import Chart, Dots, Estimates, Layer, Line, Shapes
 from lessons.kit.files.colours import level_colours, levels
-from lessons.kit.files.sheet import FAINT, GAP, INK, MARGIN, MUTED, Sheet
+from lessons.kit.files.sheet import FAINT, INK, MUTED, Sheet
 from lessons.kit.files.spans import bar_ends, spans
 from lessons.kit.files.wording import literal
 from lessons.kit.pictures import Scale
 from lessons.kit.updates import Heights, Points, Position
 
 SURFACE = Scale(0, 1, ("low", "high"))
-ASPECT = 0.64  # Of the plot with its axis labels.
+ASPECT, LEAST_HEIGHT = 0.64, 2.6  # Of the plot with its axis labels; the second is in inches.
 PIXEL = 0.75  # One of the page's, in points.
 MARKERS = {"circle": "o", "square": "s", "triangle": "^", "inverted_triangle": "v", "diamond": "d"}
 BROKEN_STROKE = Path([(0, y) for y in (-5, -3, -1, 1, 3, 5)], [Path.MOVETO, Path.LINETO] * 3)
@@ -36,7 +36,7 @@ def draw_chart(sheet: Sheet, chart: Chart) -> None:
     if any(isinstance(shown, Heights) for _, shown in drawn):
         sheet.add_colour_bar(SURFACE, SURFACE.ends)
 
-    axes = sheet.add_axes(sheet.room, sheet.room * (1 if chart.description else ASPECT))
+    axes = sheet.add_axes(sheet.room, sheet.room if chart.description else max(ASPECT * sheet.room, LEAST_HEIGHT))
     across, up = spans(chart, [shown for _, shown in contents.drawn], contents.run.timeline.frames - 1)
     axes.set(yscale="log" if chart.log_y else "linear", xlim=across, ylim=up)
     if chart.description:
@@ -67,12 +67,10 @@ def _label(sheet: Sheet, axes: Axes, chart: Chart) -> None:
     axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=chart.by_frame))
     if not chart.log_y:
         axes.yaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
+    room = sheet.boxes[axes].get_points()
     for _ in range(2):  # The smaller axes may get other ticks.
-        inner, outer = sheet.boxes[axes], sheet.measure(axes)
-        top = sheet.height - GAP
-        bottom = top - ASPECT * sheet.room
-        spare = np.array([[MARGIN, bottom], [sheet.width - MARGIN, top]]) - outer.get_points()
-        sheet.place(axes, Bbox(inner.get_points() + spare))
+        spare = room - sheet.measure(axes).get_points()
+        sheet.place(axes, Bbox(sheet.boxes[axes].get_points() + spare))
 
 
 def _style(layer: Layer) -> dict[str, Any]:

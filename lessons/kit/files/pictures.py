@@ -16,7 +16,7 @@ from lessons.kit.pictures import Picture, Scale
 from lessons.kit.updates import Outline
 
 CROSS, HALO, OUTLINE = "#c1121f", "#ffffff", "#ff5c8a"
-THINNEST = 0.12  # Inches. Cells are square unless that would leave a thinner strip than this.
+THINNEST, STRIP = 0.08, 0.24  # Inches. If square cells would leave a strip thinner than the first, it gets the second.
 LARGEST_CROSS = 0.2  # Inches.
 
 
@@ -31,7 +31,8 @@ class Lattice:
         side = max(1, int(sheet.room * sheet.dpi / self.shape.max()))
         if side * self.shape[1] > sheet.width * sheet.dpi:
             raise ValueError(f"{self.shape[1]} columns need as many pixels. Raise the width or the dpi.")
-        self.cell = np.maximum(side, THINNEST * sheet.dpi // self.shape).astype(int)  # Its height and width in pixels.
+        is_thin = side * self.shape < THINNEST * sheet.dpi
+        self.cell = np.where(is_thin, STRIP * sheet.dpi // self.shape, side).astype(int)  # Height and width in pixels.
         self.cross = np.minimum(0.7 * self.cell, LARGEST_CROSS * sheet.dpi)
         self.stroke = self.cross.min() / 5
 
@@ -74,8 +75,8 @@ class Lattice:
         y, x = np.abs(np.indices(self.cell) - (self.cell[:, None, None] - 1) / 2)
         dy, dx = self.cross / np.hypot(*self.cross)
         along, beside = x * dx + y * dy, np.abs(x * dy - y * dx)
-        is_within = along <= np.hypot(*self.cross) / 2 + 0.5
-        return is_within & (beside <= self.stroke + 0.5), is_within & (beside <= max(self.stroke / 2, 0.5))
+        is_within = along <= max(np.hypot(*self.cross) / 2, 1)
+        return is_within & (beside <= max(self.stroke, 1)), is_within & (beside <= max(self.stroke / 2, 0.75))
 
     def _add_key(self, picture: Picture) -> None:
         scale, entries = self.scale, list[tuple[Artist, str]]()

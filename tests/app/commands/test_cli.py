@@ -92,6 +92,10 @@ def test_figures_writes_plots_and_tables(tmp_path):
     rows = list(csv.DictReader((tmp_path / "new" / "figure-6.csv").open(encoding="utf-8-sig")))
     [row] = [row for row in rows if row["series"] == "SIR" and float(row["SNR (dB)"]) == 0]
     assert float(row["Bits per symbol"]) == pytest.approx(0.5566, abs=0.01) and row["seed"] == "1"
+    assert ",".join(row) == (
+        "series,SNR (dB),Bits per symbol,standard_error,"
+        "alpha,snr_db,users,size,realisations,against,topology,lattice,seed,unconverged"
+    )
 
 
 def test_calibrate_reads_files_of_several_forms_and_sizes(tmp_path, capsys):
