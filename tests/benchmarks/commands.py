@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import holoviews as hv
+import holoviews.plotting.mpl
 import numpy as np
 
 import engine
@@ -31,8 +32,9 @@ def holoviews_gif(run, name, path):
     """The same frames at about the same size, though with no crosses."""
     frames = {index: hv.Image(frame.astype(float)) for index, frame in enumerate(run.frames(name))}
     style = {"cmap": "cividis", "clim": (0, 1), "colorbar": True, "xaxis": None, "yaxis": None}
-    hv.extension("matplotlib")
-    hv.save(hv.HoloMap(frames, "Sweep").opts(hv.opts.Image(**style)), path, backend="matplotlib", dpi=150, fps=25)
+    hv.save(
+        hv.HoloMap(frames, "Sweep").opts(backend="matplotlib", **style), path, backend="matplotlib", dpi=150, fps=25
+    )
 
 
 def figure_files(folder):

@@ -1,5 +1,6 @@
 """Draws a chart, a diagram or a surface on a sheet."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,9 @@ from matplotlib.transforms import Bbox
 from lessons.kit.charts import Chart, Dots, Estimates, Layer, Line, Shapes
 from lessons.kit.files.colours import level_colours, levels
 from lessons.kit.files.sheet import FAINT, INK, MUTED, Sheet
-from lessons.kit.files.spans import bar_ends, spans
 from lessons.kit.files.wording import literal
 from lessons.kit.pictures import Scale
+from lessons.kit.plots import drawn_layers, limits, note_of
 from lessons.kit.updates import Heights, Points, Position
 
 SURFACE = Scale(0, 1, ("low", "high"))
@@ -28,16 +29,16 @@ BROKEN_STROKE = Path([(0, y) for y in (-5, -3, -1, 1, 3, 5)], [Path.MOVETO, Path
 
 def draw_chart(sheet: Sheet, chart: Chart) -> None:
     contents = sheet.contents
-    drawn = [(layer, shown) for layer, shown in contents.drawn if not _is_blank(shown)]
-    has_results = any(not isinstance(shown, Position) for _, shown in drawn)
-    note = contents.run.note(chart.name) or ("" if has_results else "No results to show.")
-    sheet.add_line(lambda _: literal(note), 9, MUTED)
+    chart = replace(chart, layers=contents.layers)  # Not even the axes may give a withheld layer away.
+    held = drawn_layers(contents.run, chart)
+    drawn = [(layer, held[layer.name]) for layer in chart.layers if layer.name in held]
+    sheet.add_line(lambda _: literal(note_of(contents.run, chart)), 9, MUTED)
     sheet.add_legend([(_swatch(layer, shown), layer.label) for layer, shown in drawn if layer.label])
     if any(isinstance(shown, Heights) for _, shown in drawn):
         sheet.add_colour_bar(SURFACE, SURFACE.ends)
 
     axes = sheet.add_axes(sheet.room, sheet.room if chart.description else max(ASPECT * sheet.room, LEAST_HEIGHT))
-    across, up = spans(chart, [shown for _, shown in contents.drawn], contents.run.timeline.frames - 1)
+    across, up = limits(contents.run, chart)
     axes.set(yscale="log" if chart.log_y else "linear", xlim=across, ylim=up)
     if chart.description:
         axes.set_axis_off()
@@ -51,10 +52,6 @@ def draw_chart(sheet: Sheet, chart: Chart) -> None:
         cursor = axes.axvline(contents.frame, color=INK, linewidth=1.1, clip_on=False, zorder=4)
         sheet.moving[cursor] = lambda frame: cursor.set_xdata([frame, frame])
     sheet.finish(is_labelled=has_cursor)
-
-
-def _is_blank(shown: Points | Position | Heights) -> bool:
-    return isinstance(shown, Points) and not np.isfinite(shown.y).any()
 
 
 def _label(sheet: Sheet, axes: Axes, chart: Chart) -> None:
@@ -112,9 +109,8 @@ def _draw(axes: Axes, layer: Layer, shown: Points | Position | Heights) -> None:
         case Points(x=x, y=y, error=error):
             (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
             if error is not None and isinstance(layer, Estimates):
-                lower, upper = bar_ends(shown)
                 # A bar that reaches zero would vanish from a logarithmic axis.
-                axes.vlines(x, np.maximum(lower, bottom), upper, layer.colour, linewidth=1.5 * PIXEL, zorder=2)
+                axes.vlines(x, np.maximum(y - error, bottom), y + error, layer.colour, linewidth=1.5 * PIXEL, zorder=2)
             # Unless it must be, the curve is not clipped: that would halve a marker on the edge.
             leaves = bool(np.any((x < left) | (x > right) | (y < bottom) | (y > top)))
             axes.plot(x, y, zorder=2, clip_on=leaves, **_style(layer))

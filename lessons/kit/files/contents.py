@@ -40,7 +40,7 @@ class Contents:
         return [layer for layer in every if not set(layer.reveals) & set(self.hidden)]
 
     @cached_property
-    def drawn(self) -> list[tuple[Layer, Points | Position | Heights]]:
+    def filled(self) -> list[tuple[Layer, Points | Position | Heights]]:
         return [(layer, shown) for layer in self.layers if (shown := self.run.layer(layer.name))]
 
     @property
@@ -55,7 +55,7 @@ class Contents:
         """Whether every part that the figure declares has been given its values."""
         run, figure = self.run, self.figure
         if isinstance(figure, Chart):
-            has_parts = len(self.drawn) == len(self.layers)
+            has_parts = len(self.filled) == len(self.layers)
         else:
             has_parts = len(run.frames(figure.name)) > 0 and (
                 not figure.crosses_mean or len(run.crosses(figure.name)) > 0

@@ -13,6 +13,7 @@ from lessons.kit.files.colours import Bytes, level_colours, levels
 from lessons.kit.files.sheet import GAP, MUTED, POINTS, Sheet
 from lessons.kit.formats import significant, true_minus
 from lessons.kit.pictures import Picture, Scale
+from lessons.kit.plots import at_frame
 from lessons.kit.updates import Outline
 
 CROSS, HALO, OUTLINE = "#c1121f", "#ffffff", "#ff5c8a"
@@ -50,10 +51,10 @@ class Lattice:
         sheet.finish(is_labelled=sheet.contents.is_moving)
 
     def levels_at(self, frame: int) -> Bytes:
-        return levels(self.values[min(frame, len(self.values) - 1)], self.scale)
+        return levels(at_frame(self.values, frame), self.scale)
 
     def crossed_at(self, frame: int) -> NDArray[np.bool_]:
-        return self.crosses[min(frame, len(self.crosses) - 1)] if len(self.crosses) else np.zeros(self.shape, bool)
+        return at_frame(self.crosses, frame) if len(self.crosses) else np.zeros(self.shape, bool)
 
     def enlarged(self, cells: NDArray[Any]) -> NDArray[Any]:
         return cells.repeat(self.cell[1], axis=1).repeat(self.cell[0], axis=0)

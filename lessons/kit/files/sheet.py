@@ -32,7 +32,6 @@ STYLE = {
     "axes.labelcolor": INK,
     "axes.edgecolor": MUTED,
     "axes.formatter.useoffset": False,
-    "axes.formatter.use_mathtext": True,
     "xtick.color": MUTED,
     "ytick.color": MUTED,
     "xtick.labelsize": 9,

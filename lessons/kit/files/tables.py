@@ -11,6 +11,7 @@ import numpy as np
 from lessons.kit.charts import Chart, Surface
 from lessons.kit.files.contents import Contents
 from lessons.kit.pictures import Picture
+from lessons.kit.plots import at_frame
 from lessons.kit.updates import Heights, Points, Position
 
 Row = Iterable[Any]
@@ -21,8 +22,9 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 def table(contents: Contents) -> bytes:
     figure, source = contents.figure, contents.settings | contents.report
     values = [_inert(value) for value in source.values()]
+    sources: Iterator[Row]
     if isinstance(figure, Chart):
-        rows, sources = _chart_rows(contents, figure), chain(repeat(values))
+        rows, sources = _chart_rows(contents, figure), repeat(values)
     else:  # A painting's code on each of 65,536 rows would dwarf the numbers.
         rows, sources = _picture_rows(contents, figure), chain([values], repeat([None] * len(values)))
     text = StringIO()
@@ -41,7 +43,7 @@ def _chart_rows(contents: Contents, chart: Chart) -> Iterator[Row]:
     header = ["series", chart.x_label or "x", chart.y_label or "y", "standard_error"]
     header += ["height"] * any(isinstance(layer, Surface) for layer in chart.layers)
     yield header
-    for layer, shown in contents.drawn:
+    for layer, shown in contents.filled:
         series = _inert(contents.plain(layer.label) or layer.name)
         yield from ([series, *point][: len(header)] for point in _points(shown))
 
@@ -59,11 +61,11 @@ def _points(shown: Points | Position | Heights) -> Iterable[Row]:
 
 def _picture_rows(contents: Contents, picture: Picture) -> Iterator[Row]:
     run, scale = contents.run, picture.scale
-    values = run.frames(picture.name).take(contents.frame, axis=0, mode="clip")
+    values = at_frame(run.frames(picture.name), contents.frame)
     rows, columns = np.indices(values.shape) + 1
     cells = {"frame": np.full(values.shape, contents.frame), "row": rows, "column": columns}
     cells["value"] = np.where(values, scale.high, scale.low) if scale.binary else values
     if len(crosses := run.crosses(picture.name)):
-        cells["crossed"] = crosses.take(contents.frame, axis=0, mode="clip").astype(int)
+        cells["crossed"] = at_frame(crosses, contents.frame).astype(int)
     yield list(cells)
     yield from zip(*(each.ravel().tolist() for each in cells.values()), strict=True)

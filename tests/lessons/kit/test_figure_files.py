@@ -1,6 +1,5 @@
 import csv
 import re
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
@@ -14,11 +13,9 @@ from PIL import Image, ImageColor, ImageSequence
 
 import lessons
 from lessons.kit import numbers, timeline
-from lessons.kit.charts import BLUE, Chart
-from lessons.kit.files.spans import spans
+from lessons.kit.charts import BLUE
 from lessons.kit.files.wording import typeset
 from lessons.kit.results import Run
-from lessons.kit.updates import Points, Position
 from tests.support.servers import ROOT
 
 SUFFIXES = ["gif", "svg", "pdf", "png", "csv"]
@@ -169,7 +166,7 @@ def test_csv_is_at_full_precision_with_the_settings():
     assert [rows[7][key] for key in ("frame", "row", "column")] == ["2", "2", "3"] and rows[0]["h"] == "-0.25"
     assert {row["value"] for row in rows_of(run_of("channel", studies=False).save("sent", "a.csv"))} == {"-1", "1"}
 
-    run = run_of("calibration")
+    run = run_of("calibration?J=0.31371", studies=False)
     rows = [row for row in rows_of(run.save("tightening_J", "a.csv")) if row["series"] == "estimate"]
     points = run.curves("tightening_J")["estimate_J"]
     table = [[float(row[key]) for row in rows] for key in ("Masks used", "Coupling J", "standard_error")]
@@ -183,20 +180,17 @@ def test_csv_is_at_full_precision_with_the_settings():
 
 
 def test_a_hidden_setting_is_in_no_file():
-    run = run_of("calibration?J=0.3125")
+    run = run_of("calibration?J=0.31371", studies=False)
     for suffix in ("svg", "csv", "png", "pdf", "gif"):
         shown, hidden = (run.save("tightening_J", f"a.{suffix}", hide=hide, dpi=50).read_bytes() for hide in ("", "j"))
-        assert b"0.3125" in shown and b"0.3125" not in hidden and b"true value" not in hidden
+        shown, hidden = shown.replace(b"\0", b""), hidden.replace(b"\0", b"")  # A PDF's metadata may be UTF-16.
+        assert b"0.31371" in shown and b"0.31371" not in hidden and b"true value" not in hidden
 
 
-def test_spans_follow_the_pages_rules():
-    chart = Chart("c", "", "", "", [])
-    curve = Points("a", np.array([0.0, 10]), np.array([1.0, 2]), np.array([np.nan, 1]))
-    assert np.ravel(spans(chart, [curve], 0)) == pytest.approx([-0.3, 10.3, 0.88, 3.12])
-    ruled = spans(replace(chart, x_span=(0, 10), y_span=(0, None)), [curve, Position("r", 20)], 0)
-    assert np.ravel(ruled) == pytest.approx([0, 20.6, 0, 3.18])
-    across, (low, high) = spans(replace(chart, log_y=True, by_frame=True), [curve], 7)
-    assert across == (0, 7) and (high / low, high * low) == pytest.approx((10**2.1, 3))
+def test_the_axes_widen_for_a_rule_unless_it_is_withheld():
+    run = run_of("channel?snr_db=-20", studies=False)
+    assert "−20" in texts_of(run.save("rates", "a.svg"))
+    assert not {"−20", "−10", "your SNR"} & set(texts_of(run.save("rates", "a.svg", hide="snr_db")))
 
 
 @pytest.mark.parametrize(
