@@ -77,4 +77,4 @@ def test_the_theme_is_kept_and_reaches_the_plots(visit):
 
 
 def test_a_first_visit_is_light(visit):
-    assert 500_000 < visit("prior").bytes_transferred() <= 1_200_000
+    assert 350_000 < visit("prior").bytes_transferred() <= 550_000
