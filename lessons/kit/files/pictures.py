@@ -73,7 +73,7 @@ class Lattice:
 
     def cross_pixels(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """Which pixels of a cell its cross's halo covers, and which the cross."""
-        y, x = np.abs(np.indices(self.cell) - (self.cell[:, None, None] - 1) / 2)
+        y, x = np.abs(np.indices(self.cell.tolist()) - (self.cell[:, None, None] - 1) / 2)
         dy, dx = self.cross / np.hypot(*self.cross)
         along, beside = x * dx + y * dy, np.abs(x * dy - y * dx)
         is_within = along <= max(np.hypot(*self.cross) / 2, 1)

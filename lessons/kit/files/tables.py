@@ -63,9 +63,9 @@ def _picture_rows(contents: Contents, picture: Picture) -> Iterator[Row]:
     run, scale = contents.run, picture.scale
     values = at_frame(run.frames(picture.name), contents.frame)
     rows, columns = np.indices(values.shape) + 1
-    cells = {"frame": np.full(values.shape, contents.frame), "row": rows, "column": columns}
+    cells: dict[str, Any] = {"frame": np.full(values.shape, contents.frame), "row": rows, "column": columns}
     cells["value"] = np.where(values, scale.high, scale.low) if scale.binary else values
     if len(crosses := run.crosses(picture.name)):
         cells["crossed"] = at_frame(crosses, contents.frame).astype(int)
     yield list(cells)
-    yield from zip(*(each.ravel().tolist() for each in cells.values()), strict=True)
+    yield from zip(*(np.ravel(each).tolist() for each in cells.values()), strict=True)

@@ -74,3 +74,13 @@ def test_the_commands_in_the_docs_parse_and_the_exports_run():
         options = build_parser().parse_args(words)
         assert options.command != "export" or (main(words) == 0 and options.output.stat().st_size > 1000)
     assert sorted(path.name for path in Path().iterdir()) == ["belief.gif", "order.pdf"]
+
+
+def test_a_figure_of_ones_own_course(monkeypatch):
+    assert main(["new", "mine"]) == 0
+    assert export("agreement mask --output a.png") == 2
+    assert export("agreement mask --output a.png --course mine") == 0
+    monkeypatch.setenv("LATTICE_TUTOR_COURSE", "mine")
+    assert export("agreement?frame=2 chart --output a.gif") == 0
+    with Image.open("a.png") as picture, Image.open("a.gif") as chart:
+        assert picture.text["Title"] == "The mask" and chart.n_frames == 3
