@@ -1,5 +1,6 @@
 """A course made by `new` works in a browser, with the lesson of the guide as it is printed."""
 
+import os
 import subprocess
 
 import pytest
@@ -74,3 +75,11 @@ def test_an_answer_shows_only_in_its_own_course_and_under_its_own_question(visit
     assert answered_in(lessons.course(starter(tmp_path / "reworded", reworded))) == ["sparsity"]
     assert answered_in(lessons.course(starter(tmp_path / "other"))) == []
     assert answered_in(lessons.course()) == []
+
+
+def test_panels_plugin_serves_the_course_that_the_variable_names(folder):
+    port = servers.free_port()
+    command = [servers.BIN / "panel", "serve", servers.ROOT / "app/live.py", "--plugins", "app.plugin", "--port", port]
+    environment = os.environ | {"LATTICE_TUTOR_COURSE": str(folder)}
+    with servers.Server([*command, "--address", "127.0.0.1"], f"http://127.0.0.1:{port}/", env=environment) as server:
+        assert "<title>Agreement · My lattice course" in servers.fetch(server.url + "agreement").read().decode()

@@ -80,10 +80,16 @@ def own(package: str, folder: Path) -> Draft:
     """A lesson that the course brings."""
     lesson = modules.import_lesson(package, folder)
     modules.try_out(lesson)
-    text_file, notes_file = folder / "text.md", folder / "notes.toml"
+    lesson = with_own_words(lesson)
+    lesson = replace(lesson, text=_with_full_sources(lesson.text, package, folder))
+    return Draft(lesson, folder / "text.md", folder / "notes.toml", frozenset())
+
+
+def with_own_words(lesson: Lesson) -> Lesson:
+    """The lesson with the text and the notes that lie beside its code."""
+    notes_file = lesson.folder / "notes.toml"
     table = read_table(notes_file)
-    text = _with_full_sources(read_text(text_file), package, folder)
-    return Draft(_worded(lesson, text, table, notes_file, authored=table), text_file, notes_file, frozenset())
+    return _worded(lesson, read_text(lesson.folder / "text.md"), table, notes_file, authored=table)
 
 
 def built_in(folder: Path, references: References) -> Draft:

@@ -19,13 +19,14 @@ from lessons.kit.maths import NUMBER, typeset
 from lessons.kit.validation import BOXES
 
 BOX = re.compile(r"^:{3,} *(\w*) *(.*?) *$", re.MULTILINE)
+LOST_BACKSLASH = "a backslash was lost between double quotes; put LaTeX between single quotes"
 
 _parser = MarkdownIt("commonmark", {"html": False}).use(dollarmath_plugin, allow_labels=False)
 
 
 def mistakes_in_markdown(text: str, course: Course) -> Iterator[str]:
-    if re.search(r"\$[^$]*\$", text) and re.search(r"[\b\f\r]|\$[^$\n]*\t[a-z][^$\n]*\$", text):
-        yield "a backslash was lost between double quotes; put LaTeX between single quotes"
+    if re.search(r"[\b\f\r]", text):  # What TOML makes of "\beta", "\frac" and "\rho".
+        yield LOST_BACKSLASH
         return
     for token in _tokens(text):
         if token.type.startswith("math"):
@@ -49,7 +50,9 @@ def _tokens(text: str) -> list[Token]:
 def _formula(latex: str, is_displayed: bool) -> Iterator[str]:
     bare = re.sub(r"\\.", "", latex)
     cause = ""
-    if bare.count("{") != bare.count("}"):
+    if not is_displayed and re.search(r"\t[a-z]|^\n[a-z]", latex):
+        cause = LOST_BACKSLASH
+    elif bare.count("{") != bare.count("}"):
         cause = "its braces do not pair up"
     else:
         try:

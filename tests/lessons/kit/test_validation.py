@@ -76,6 +76,8 @@ def message(folder):
         (NOTES, "0.006", "-1", "0 or more"),
         (NOTES, "Relate $J$", r"Relate $\sigma$", "put LaTeX between single quotes"),
         (NOTES, "Relate $J$", r"Relate $\beta$", "put LaTeX between single quotes"),
+        (NOTES, "Relate $J$", r"Relate $\tanh J$", "put LaTeX between single quotes"),
+        (NOTES, "Relate $J$", r"Relate $\nu$", "put LaTeX between single quotes"),
         (NOTES, "Lesson 1.", "{{agree}}", "teaching.prerequisites: unknown {{number}} 'agree'; there are pair"),
         (CHANGES, '"checkerboard"', '"chess"', "'chess'; there are sparsity, conditional, checkerboard"),
         (CHANGES, 'questions = ["checkerboard"]', 'sections = ["Idea"]', "'Idea'; there are The idea"),
