@@ -4,8 +4,6 @@ import gc
 import sys
 from contextlib import suppress
 
-import param
-
 import lessons
 from app.pages import assets, html
 from app.pages.plots import lesson_plots
@@ -31,9 +29,7 @@ def warm_up(course: Course | None = None) -> None:
 
 def _run_kernels(lesson: Lesson) -> None:
     """Run each stream with every choice of every menu, and start each study. That compiles or loads their kernels."""
-    menus = {key: each for key, each in lesson.parameters.items() if isinstance(each, param.Selector)}
-    choices = [{key: choice} for key, menu in menus.items() for choice in menu.objects if choice != menu.default]
-    for state in map(lesson.state, [{}, *choices, *lesson.warm_with]):
+    for state in map(lesson.state, lesson.samples):
         for stream in lesson.streams:
             with suppress(Refusal):  # A choice may not suit the other defaults.
                 list(call(stream, state))

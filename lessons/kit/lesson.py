@@ -86,6 +86,13 @@ class Lesson:
     def defaults(self) -> dict[str, Any]:
         return {key: parameter.default for key, parameter in self.linkable.items()}
 
+    @property
+    def samples(self) -> list[Mapping[str, Any]]:
+        """Values that reach all of the lesson's code: the defaults, each other choice of a menu, and `warm_with`."""
+        menus = {key: each for key, each in self.parameters.items() if isinstance(each, param.Selector)}
+        choices = [{key: choice} for key, menu in menus.items() for choice in menu.objects if choice != menu.default]
+        return [{}, *choices, *self.warm_with]
+
     def controls_of(self, demo: str) -> Sequence[str]:
         placed = {key for each in self.demos.values() for key in each.controls}
         return self.demos[demo].controls if demo != "main" else [key for key in self.parameters if key not in placed]

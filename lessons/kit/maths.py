@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping
 from typing import Any
+from xml.etree.ElementTree import tostring
 
-from latex2mathml.converter import convert
+from latex2mathml.converter import convert_to_element
 
 NUMBER = re.compile(r"\{\{(\w+)\}\}")
 FUNCTION = re.compile(r"<m[io]>(ln|log|exp|tanh|atanh|sinh|cos|Re|sigmoid)</m[io]>")
@@ -26,7 +27,9 @@ def typeset(latex: str, options: Mapping[str, Any]) -> str:
 
 
 def _mathml(latex: str, opening_tag: str) -> str:
-    mathml = convert(NUMBER.sub(r"\\text{NUMBER}", latex).strip(), display="block")
+    tree = convert_to_element(NUMBER.sub(r"\\text{NUMBER}", latex).strip(), display="block")
+    # The converter's own `convert` would unescape all text, and not only the character codes that it wrote.
+    mathml = re.sub(r"&amp;(?=#x[0-9A-F]+;)", "&", tostring(tree, encoding="unicode"))
     for name in NUMBER.findall(latex):
         mathml = mathml.replace("<mtext>NUMBER</mtext>", "<mn>{{" + name + "}}</mn>", 1)
     # MathML would space each of these as a binary operator.

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module, invalidate_caches
@@ -11,9 +11,6 @@ from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
 from itertools import islice
 from pathlib import Path
-from typing import Any
-
-import param
 
 from lessons.kit.lesson import Lesson, call
 from lessons.kit.loading.mistakes import Mistakes, blaming, located, refuse, unknown
@@ -73,13 +70,7 @@ def live_numbers(lesson: Lesson, wanted: Collection[str]) -> set[str]:
 
 
 def _quick_steps(lesson: Lesson) -> Iterator[Step]:
-    for values in _choices(lesson):
+    for values in lesson.samples:
         for stream in lesson.streams:
             with suppress(Refusal):  # A choice may not suit the other defaults.
                 yield from Run(lesson, lesson.state(values)).follow([stream])
-
-
-def _choices(lesson: Lesson) -> Iterable[Any]:
-    menus = {key: each for key, each in lesson.parameters.items() if isinstance(each, param.Selector)}
-    choices = [{key: choice} for key, menu in menus.items() for choice in menu.objects if choice != menu.default]
-    return [{}, *choices, *lesson.warm_with]

@@ -7,7 +7,6 @@ from functools import cache
 from pkgutil import resolve_name
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -58,8 +57,6 @@ def _formula(latex: str, is_displayed: bool) -> Iterator[str]:
         try:
             if command := re.search(r"\\[a-zA-Z]+", typeset(latex, {"display_mode": is_displayed})):
                 cause = f"there is no command {command[0]}"
-            elif any("<" in text for text in convert_to_element(latex).itertext()):  # It would reach the page as HTML.
-                cause = r"put < outside \text{...}"
         except Exception as error:  # The converter's exceptions have no base class and no message.
             cause = re.sub(r"(?<=.)([A-Z])", r" \1", type(error).__name__.removesuffix("Error")).lower()
     if cause:

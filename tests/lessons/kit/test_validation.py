@@ -61,7 +61,6 @@ def message(folder):
         (TEXT, "engine.mask_statistics", "engine.nothing", "'::: source engine.nothing' cannot be shown"),
         (TEXT, "$J$", r"$\frac{J}{2$", "braces do not pair up"),
         (TEXT, "$J$", "$J^$", "bad LaTeX in $J^$"),
-        (TEXT, "$J$", r"$\text{<img src=x>}$", "put < outside"),
         (TEXT, "glossary#coupling", "glossary#copling", "unknown term 'copling'"),
         (TEXT, "glossary#coupling", "critical", "unknown page 'critical'; there are prior, agreement"),
         (TEXT, "glossary#coupling", "prior?J=9", "from 0 to 2"),
