@@ -46,8 +46,7 @@ def prose(lesson: Lesson | None) -> Prose:
 def lesson_page(course: Course, lesson: Lesson, query: tuple[tuple[str, str], ...]) -> Content:
     link = Link.read(lesson, dict(query))
     notes, state = lesson.notes, lesson.state(link.values)
-    # What the charts withhold, the listing and the downloads withhold too.
-    secret = [key for key in link.hidden if any(key in layer.reveals for layer in lesson.layers)]
+    secret = lesson.secrets(link.hidden)
     setup = {
         "lesson": lesson.slug,
         "progress": course.progress_key(lesson),

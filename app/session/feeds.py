@@ -26,7 +26,7 @@ class Feed:
         self._lesson, self._stream = lesson, stream
         self._send = send
         self._inputs: tuple[Any, ...] | None = None
-        self._run: Batches | None = None
+        self._batches: Batches | None = None
         self._request = 0
         self._answering: dict[Batches, asyncio.Task[None]] = {}
         # A step cannot be interrupted, so a new run may overtake one step of an old run, but no more.
@@ -46,34 +46,36 @@ class Feed:
         """Stand ready to go on with a run of which the page holds this many steps."""
         self._inputs, self._request = self._inputs_of(values), request
         cache_key = (self._stream, self._inputs) if shared else None
-        self._run = None if done else Batches(self._lesson, self._stream, values, cache_key, steps)
+        self._batches = None if done else Batches(self._lesson, self._stream, values, cache_key, steps)
 
     def more(self, request: int) -> None:
-        if request == self._request and self._run and self._run not in self._answering:
-            self._answering[self._run] = asyncio.create_task(self._answer(self._run))
+        if request == self._request and self._batches and self._batches not in self._answering:
+            self._answering[self._batches] = asyncio.create_task(self._answer(self._batches))
 
     def close(self) -> None:
-        self._run = self._inputs = None
+        self._batches = self._inputs = None
 
     def _inputs_of(self, values: Mapping[str, Any]) -> tuple[Any, ...]:
         return tuple(values[key] for key in needs(self._stream))
 
-    async def _answer(self, run: Batches) -> None:
+    async def _answer(self, batches: Batches) -> None:
         try:
-            batch = await self._next_batch(run)
+            batch = await self._next_batch(batches)
         finally:
-            del self._answering[run]
-        if batch and run is self._run:
-            self._run = None if batch.done else run
+            del self._answering[batches]
+        if batch and batches is self._batches:
+            self._batches = None if batch.done else batches
             self._send({"kind": "batch", "stream": self.name, "request": self._request, **vars(batch)})
 
-    async def _next_batch(self, run: Batches) -> Batch | None:
-        if not run.seconds:
-            if recalled := run.recall():
+    async def _next_batch(self, batches: Batches) -> Batch | None:
+        if not batches.seconds:
+            if recalled := batches.recall():
                 return recalled
             if self.is_study:
                 await asyncio.sleep(SETTLE_SECONDS)
-        queue = workers.SLOW if self.is_study or run.seconds > QUICK_SECONDS else workers.QUICK
+        queue = workers.SLOW if self.is_study or batches.seconds > QUICK_SECONDS else workers.QUICK
         async with self._in_flight:
             # The run may be replaced while it waits.
-            return await asyncio.wrap_future(queue.submit(lambda: run.advance() if run is self._run else None))
+            return await asyncio.wrap_future(
+                queue.submit(lambda: batches.advance() if batches is self._batches else None)
+            )

@@ -10,6 +10,7 @@ from app.session.uploads import Receiver
 from lessons.kit import Lesson
 from lessons.kit.controls import Upload
 from lessons.kit.lesson import call
+from lessons.kit.links import Link
 from lessons.kit.values import check
 
 MOST_KEYS = 50
@@ -50,7 +51,7 @@ class Visit:
 
     def _resume(self, given: Mapping[str, Any], runs: Mapping[str, Any]) -> None:
         """After a cut, the page keeps its results, and each run goes on from where the page has it."""
-        state = self._lesson.state(check(self._lesson, given)[0])
+        state = self._lesson.state(Link.read(self._lesson, {key: str(raw) for key, raw in given.items()}).values)
         for name, feed in self._feeds.items():
             match runs.get(name):
                 case {"request": int(request), "steps": int(steps), "done": bool(done)}:

@@ -93,6 +93,10 @@ class Lesson:
         choices = [{key: choice} for key, menu in menus.items() for choice in menu.objects if choice != menu.default]
         return [{}, *choices, *self.warm_with]
 
+    def secrets(self, hidden: Collection[str]) -> list[str]:
+        """The hidden settings that a chart would give away. Listings and downloads withhold them too."""
+        return [key for key in hidden if any(key in layer.reveals for layer in self.layers)]
+
     def controls_of(self, demo: str) -> Sequence[str]:
         placed = {key for each in self.demos.values() for key in each.controls}
         return self.demos[demo].controls if demo != "main" else [key for key in self.parameters if key not in placed]

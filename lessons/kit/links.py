@@ -11,6 +11,7 @@ from lessons.kit.controls import Upload
 from lessons.kit.course import Course
 from lessons.kit.lesson import Lesson
 from lessons.kit.notes import Preset
+from lessons.kit.refusals import Refusal
 from lessons.kit.values import check, find_key, quoted
 
 LAYOUT_KEYS = ("embed", "parts", "hide", "theme", "frame")
@@ -35,6 +36,10 @@ class Link:
         given = {key: text for key, text in query.items() if not key.startswith(TRACKING)}
         layout = {key.lower(): given.pop(key).strip() for key in list(given) if key.lower() in LAYOUT_KEYS}
         good, problems = check(lesson, given)
+        try:
+            lesson.state(good)
+        except Refusal as refusal:  # Each value is in range, but they do not go together.
+            good, problems = {}, [*problems, f"The link's values were not used. {refusal}"]
 
         def word(key: str, is_allowed: Callable[[str], bool], allowed: str) -> str:
             text = layout.get(key, "").lower()

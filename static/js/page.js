@@ -24,7 +24,7 @@ Bokeh.set_log_level("warn");
 
 const connection = new Connection(setup.lesson, {
   onOpen() {
-    if (!upload?.resend()) requests.open({ resume: true });
+    if (!upload?.resend()) requests.open({ resume: !settings.usesFiles });
   },
   onClose: () => requests.close(),
   onMessage(message) {

@@ -72,7 +72,7 @@ class Draft:
         for question in self.lesson.notes.questions:
             for option in question.options if question.tolerance is not None else ():
                 if not _is_number(NUMBER.sub(lambda match: facts.get(match[1], ""), option.text)):
-                    cause = f"{option.text!r} must be a number or one of the facts ({', '.join(facts) or 'none'})"
+                    cause = f"{option.text!r} must be a number such as -0.25, or one of the facts ({', '.join(facts) or 'none'})"
                     yield f"{self.notes_file}: questions.{question.id} has a tolerance, so {cause}"
 
 
@@ -146,4 +146,5 @@ def _with_full_sources(text: str, package: str, folder: Path) -> str:
 
 
 def _is_number(text: str) -> bool:
-    return bool(re.fullmatch(r"[-−+]?[\d.,]*\d[\d.,/ eE×⁰¹²³⁴-⁹⁻+%−-]*", text.strip()))
+    """Plain digits only: 1,000 could be one or a thousand."""
+    return bool(re.fullmatch(r"[-−+]?\d*\.?\d+(e[-+]?\d+)?", text.strip()))

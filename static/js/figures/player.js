@@ -43,7 +43,8 @@ export class Player extends EventTarget {
 
   // The frame that a link must hold, if the student has stopped short of the end.
   get pausedAt() {
-    return this.element && !this.#isPlaying && Number.isFinite(this.#position) ? Math.floor(this.#position) : null;
+    const last = this.#timeline.noun ? this.last : Infinity; // Until the timeline is known, a link's frame stands.
+    return this.element && !this.#isPlaying && this.#position < last ? Math.floor(this.#position) : null;
   }
 
   apply(timeline) {
