@@ -92,4 +92,4 @@ def test_the_exact_detector_reaches_as_far_as_the_engine(side, is_in_reach):
 def test_under_the_exact_picture_the_equation_is_named_as_bps():
     shown = Shown("cleaning", method="exact", n1=8, n2=8, J=0.3, sweeps=1, antenna="2,3")
     assert shown.text("iterated") == "loopy BP" and "messages of **{{iterated}}**" in shown.lesson.text
-    assert shown.number("exact_there") == pytest.approx(shown.column("belief", "bytes")[0, 1, 2] / 255, abs=0.003)
+    assert shown.number("exact_there") == pytest.approx(shown.run.frames("belief")[0, 1, 2], abs=0.0005)

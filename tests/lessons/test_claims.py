@@ -139,7 +139,7 @@ def _(shown):
 # The critical coupling.
 @claim("critical", "critical")
 def _(shown):
-    assert np.array_equal(shown.column("plus", "bits"), shown.column("minus", "bits"))
+    assert np.array_equal(shown.run.frames("plus"), shown.run.frames("minus"))
     assert 5 < shown.number("plus") < 95
 
 
@@ -152,13 +152,13 @@ def _(shown):
 def _(shown):
     # With no field, each pair of a chain disagrees with probability sigmoid(−2J), whatever the others do.
     for panel in ("plus", "minus"):
-        masks = np.unpackbits(shown.column(panel, "bits"), axis=1)[10:]
+        masks = shown.run.frames(panel)[10:, 0]
         assert np.mean(masks[:, 1:] != masks[:, :-1]) == pytest.approx(expit(-2 * shown.state["J"]), abs=0.02)
 
 
 @claim("critical", "below")
 def _(shown):
-    plus, minus = (100 * np.unpackbits(shown.column(panel, "bits"), axis=1)[10:].mean() for panel in ("plus", "minus"))
+    plus, minus = (100 * shown.run.frames(panel)[10:].mean() for panel in ("plus", "minus"))
     assert 50 < plus < 53 and 47 < minus < 50
     assert shown.number("plus") == pytest.approx(50, abs=5) and shown.number("minus") == pytest.approx(50, abs=5)
 
@@ -186,7 +186,7 @@ def _(shown):
 
 @claim("estimation", "ferkans", "curves")
 def _(shown):
-    assert shown.column("belief", "bytes")[-1].max() < 128 and shown.number("final") == 0
+    assert shown.run.frames("belief")[-1].max() < 0.5 and shown.number("final") == 0
     assert shown.at("ising", 0) == pytest.approx(0, abs=0.05)
     assert all(loss_on_the_curve(shown, snr_db) < 0.5 for snr_db in (5, 10, 15))
 

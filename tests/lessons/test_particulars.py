@@ -32,14 +32,14 @@ def test_the_equation_of_a_picked_antenna_adds_up(method, antenna):
     total = sum(shown.number(name) for name in ("local_field", "above", "left", "right", "below"))
     assert shown.number("local_field") == pytest.approx(0.05 + shown.number("llr") / 2, abs=0.001)
     assert shown.number("belief") == pytest.approx(expit(2 * total), abs=0.001)
-    picture = shown.column("belief", "bytes")[-1]
+    picture = shown.run.frames("belief")[-1]
     picked = picture[int(shown.number("row")) - 1, int(shown.number("column")) - 1]
-    assert shown.number("belief") == pytest.approx(picked / 255, abs=0.003)
+    assert shown.number("belief") == pytest.approx(picked, abs=0.003)
 
 
 def test_frame_0_of_cleaning_is_the_evidence():
     shown = Shown("cleaning")
-    assert np.abs(shown.column("belief", "bytes")[0].astype(int) - shown.column("evidence", "bytes")).max() <= 1
+    assert np.abs(shown.run.frames("belief")[0] - shown.run.frames("evidence")).max() < 1e-6
 
 
 def test_the_exact_posterior_names_its_limit():
