@@ -19,6 +19,7 @@ from engine.channels.exact import ExactResult, exact_inference, exact_is_feasibl
 from engine.channels.free_energy import FreeEnergies, sample_free_energies
 from engine.channels.gaussian import bpsk_rate, gaussian_rate
 from engine.channels.gbp import GbpResult, gbp
+from engine.channels.inputs import Alphabet
 from engine.channels.model import Channel, Transmission
 from engine.channels.pairwise import PairwiseResult, pairwise_bp
 from engine.channels.rate import RateEstimate, information_rate, refine_rates
@@ -55,6 +56,7 @@ __all__ = [
     "EXACT_SIDE",
     "MEAN_FIELD_CRITICAL_COUPLING",
     "UPLOAD_LIMIT",
+    "Alphabet",
     "Channel",
     "ChannelEstimate",
     "EstimationStep",

@@ -59,6 +59,17 @@ def numbers(name: str, values: ArrayLike, low: float, high: float) -> NDArray[np
     return array
 
 
+def amplitudes(name: str, values: ArrayLike, largest: float) -> NDArray[Any]:
+    """An array of real or complex numbers. It comes back real unless one has an imaginary part."""
+    try:
+        array = np.asarray(values).astype(np.complex128, casting="same_kind")
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must hold numbers only, in rows of equal length, not {values!r}") from None
+    if not (np.abs(array) <= largest).all():
+        raise ValueError(f"{name} must hold finite numbers of size at most {largest:g}")
+    return array if array.imag.any() else array.real.copy()
+
+
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """Numba compiles writable and read-only arrays apart, so a caller's array always goes in read-only."""
     view = array.view()

@@ -93,6 +93,18 @@ def _keep_at_random(bonds: NDArray[np.uint8], threshold: np.int32, key: int) -> 
         bonds[site] &= random_integer(key, site) <= threshold
 
 
+@kernel()
+def _alternating_thresholds(
+    field: float, columns: int, workspace: NDArray[np.uint32], run_thresholds: NDArray[np.int32]
+) -> None:
+    """Each cluster's threshold, when the field changes its sign from site to site."""
+    surplus = np.zeros(len(run_thresholds), np.int32)
+    for site in range(workspace.shape[1] - 1):
+        surplus[workspace[ROOT, workspace[RUN_OF_SITE, site]]] += 1 - 2 * ((site // columns + site % columns) % 2)
+    for run in range(len(run_thresholds)):
+        run_thresholds[run] = active_threshold(2 * field * surplus[run])
+
+
 def cluster_sweeps(
     coupling: float, field: float, key: int, done: int, start: NDArray[np.uint8], frames: NDArray[np.uint8]
 ) -> None:
@@ -114,6 +126,8 @@ def swendsen_wang(
 
     Bond equal neighbours with probability 1 − e^(−2J), then make each cluster C active with probability
     sigmoid(2h|C|). A cluster uses the random number of its first site.
+
+    With J < 0, the masks have every other site flipped: the coupling is then |J|, and those sites feel −h.
     """
     sites, columns = start.size, start.shape[1]
     joined_left, joined_up = np.empty(sites, np.uint8), np.empty(sites, np.uint8)
@@ -121,7 +135,7 @@ def swendsen_wang(
     workspace = new_workspace(sites)
     run_of_site, first_site = workspace[RUN_OF_SITE], workspace[FIRST_SITE]
     root, area = workspace[ROOT], workspace[AREA]
-    bond_threshold = threshold_for(1 - math.exp(-2 * coupling))
+    bond_threshold = threshold_for(1 - math.exp(-2 * abs(coupling)))
     thresholds = np.empty(sites + 1, np.int32)
     for size in range(sites + 1):
         thresholds[size] = active_threshold(2 * field * size)
@@ -136,6 +150,8 @@ def swendsen_wang(
         spin_key = subkey(key, stream + 2)
         for run in range(runs):
             run_thresholds[run] = thresholds[area[run]]
+        if coupling < 0 and field != 0:
+            _alternating_thresholds(field, columns, workspace, run_thresholds[:runs])
         for run in range(runs):
             active[run] = random_integer(spin_key, first_site[run]) <= run_thresholds[run]
         for run in range(runs):

@@ -17,7 +17,8 @@ STRONGEST_FIELD = 100.0
 class IsingPrior:
     """P(s) ∝ exp(J Σ_<ab> s_a s_b + h Σ_a s_a), for spins s = 2m − 1 with four neighbours and open edges.
 
-    The `coupling` J (0 to 10) makes neighbours agree; the `field` h (−100 to 100) favours active antennas.
+    The `coupling` J (up to 10) makes neighbours agree; the `field` h (−100 to 100) favours active antennas.
+    A negative J makes them differ, and is for `draw_masks` and a channel's inputs only.
 
     >>> print(f"{IsingPrior(coupling=0.9, field=0.0).active_probability(1 + 1 + 1 - 1):.4f}")
     0.9734
@@ -27,7 +28,7 @@ class IsingPrior:
     field: float
 
     def __post_init__(self) -> None:
-        coupling = checks.number("coupling", self.coupling, 0, STRONGEST_COUPLING)
+        coupling = checks.number("coupling", self.coupling, -STRONGEST_COUPLING, STRONGEST_COUPLING)
         field = checks.number("field", self.field, -STRONGEST_FIELD, STRONGEST_FIELD)
         object.__setattr__(self, "coupling", coupling)
         object.__setattr__(self, "field", field)
@@ -39,6 +40,7 @@ class IsingPrior:
         return np.exp(-np.logaddexp(0, -log_odds))
 
 
-def check_prior(prior: Any) -> None:
+def check_prior(prior: Any, weakest_coupling: float = 0) -> None:
     if not isinstance(prior, IsingPrior):
         raise ValueError(f"prior must be an IsingPrior, not {prior!r}")
+    checks.number("the prior's coupling", prior.coupling, weakest_coupling, STRONGEST_COUPLING)

@@ -13,7 +13,7 @@ from engine.ising import limits
 from engine.ising.chunks import frames_per_chunk
 from engine.ising.clusters import cluster_sweeps, swendsen_wang
 from engine.ising.gibbs import checkerboard_sweeps, fill_uniforms, raster_sweeps
-from engine.ising.prior import IsingPrior, check_prior
+from engine.ising.prior import STRONGEST_COUPLING, IsingPrior, check_prior
 from engine.ising.theory import CRITICAL_COUPLING
 
 _SWEEPS = {"checkerboard": checkerboard_sweeps, "raster": raster_sweeps, "cluster": cluster_sweeps}
@@ -85,14 +85,21 @@ def draw_masks(prior: IsingPrior, shape: tuple[int, int], count: int, seed: int)
     Each ends a Swendsen–Wang run of its own. Runs start from a uniform mask, which has no domain walls to
     get rid of, and so settles sooner than noise does.
     """
-    check_prior(prior)
+    check_prior(prior, -STRONGEST_COUPLING)
     rows, columns = checks.lattice_shape("shape", shape, limits.LONGEST_SIDE)
     count = checks.whole_number("count", count, 1)
-    key = subkey(limits.seed_number(seed), _DRAWS)
     limits.check_result_size("count", count, rows * columns)
-    masks = np.empty((count, rows, columns), np.uint8)
-    start = np.full((rows, columns), prior.field > 0, np.uint8)
-    _fill_draws(prior.coupling, prior.field, key, _settling_sweeps(prior, max(rows, columns)), start, masks)
+    return numbered_masks(prior, (rows, columns), limits.seed_number(seed), range(count))
+
+
+def numbered_masks(prior: IsingPrior, shape: tuple[int, int], seed: int, numbers: range) -> NDArray[np.uint8]:
+    """Some of the masks of `draw_masks`. Flipping every other site turns a negative coupling into a positive one."""
+    masks = np.empty((len(numbers), *shape), np.uint8)
+    start = np.full(shape, prior.field > 0, np.uint8)
+    key, sweeps = subkey(seed, _DRAWS), _settling_sweeps(prior, max(shape))
+    _fill_draws(prior.coupling, prior.field, key, np.array(numbers, np.int64), sweeps, start, masks)
+    if prior.coupling < 0:
+        masks ^= (np.indices(shape).sum(axis=0) % 2).astype(np.uint8)
     return masks
 
 
@@ -101,7 +108,7 @@ def _settling_sweeps(prior: IsingPrior, side: int) -> int:
 
     Half as many already bring the mean agreement and magnetisation within their scatter between draws.
     """
-    length = 1 / max(4 * abs(prior.coupling - CRITICAL_COUPLING), 1 / side)
+    length = 1 / max(4 * abs(abs(prior.coupling) - CRITICAL_COUPLING), 1 / side)
     return round(12 + 7 * math.log2(1 + length))
 
 
@@ -176,11 +183,17 @@ def _fill_noise(key: int, mask: NDArray[np.uint8]) -> None:
 
 @kernel()
 def _fill_draws(
-    coupling: float, field: float, key: int, sweeps: int, start: NDArray[np.uint8], masks: NDArray[np.uint8]
+    coupling: float,
+    field: float,
+    key: int,
+    numbers: NDArray[np.int64],
+    sweeps: int,
+    start: NDArray[np.uint8],
+    masks: NDArray[np.uint8],
 ) -> None:
     # Sweeps are numbered back from the last, so runs of any length end on the same random numbers.
     for draw in range(len(masks)):
-        swendsen_wang(coupling, field, subkey(key, draw), -sweeps, sweeps, start, masks[draw : draw + 1])
+        swendsen_wang(coupling, field, subkey(key, numbers[draw]), -sweeps, sweeps, start, masks[draw : draw + 1])
 
 
 @kernel()

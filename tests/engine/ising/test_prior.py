@@ -25,7 +25,7 @@ def test_overwhelming_evidence():
 
 @pytest.mark.parametrize(
     ("coupling", "field", "name"),
-    [(-0.1, 0, "coupling"), (11, 0, "coupling"), ("1", 0, "coupling"), (1, np.nan, "field")],
+    [(-11, 0, "coupling"), (11, 0, "coupling"), ("1", 0, "coupling"), (1, np.nan, "field")],
 )
 def test_a_bad_parameter_is_named(coupling, field, name):
     with pytest.raises(ValueError, match=name):
