@@ -30,11 +30,12 @@ from engine.estimation.em import (
     estimate_with_mask,
     estimate_with_sparsity,
 )
-from engine.estimation.near_field import Observation, draw_observation, nmse_db
-from engine.ising.evidence import antenna_llr, draw_energies, energy_density, from_db
+from engine.estimation.near_field import NearFieldPath, Observation, draw_observation, nmse_db
+from engine.ising.evidence import antenna_llr, draw_energies, energy_density, from_db, snapshot_llr
 from engine.ising.exact import EXACT_SIDE, ExactPosterior, exact_mask_posterior
 from engine.ising.inference import TOLERANCE as BELIEF_TOLERANCE
 from engine.ising.inference import MaskInference, final_beliefs, final_messages, infer_mask, stream_inference
+from engine.ising.pilots import MatchedPilots, match_pilots
 from engine.ising.prior import IsingPrior
 from engine.ising.regions import make_region
 from engine.ising.sampling import draw_masks, gibbs_uniforms, sample_prior, scatter_masks, stream_prior
@@ -68,6 +69,8 @@ __all__ = [
     "MaskFiles",
     "MaskInference",
     "MaskStatistics",
+    "MatchedPilots",
+    "NearFieldPath",
     "Observation",
     "PairwiseResult",
     "PriorFit",
@@ -103,6 +106,7 @@ __all__ = [
     "lone_means",
     "make_region",
     "mask_statistics",
+    "match_pilots",
     "mean_field_magnetisation",
     "nmse_db",
     "onsager_log_z",
@@ -113,6 +117,7 @@ __all__ = [
     "sample_free_energies",
     "sample_prior",
     "scatter_masks",
+    "snapshot_llr",
     "stream_inference",
     "stream_prior",
     "strip_bounds",

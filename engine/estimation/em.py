@@ -5,16 +5,16 @@ The three estimators run the same loop, and differ only in how they turn evidenc
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from engine._core import checks
 from engine.estimation import em_steps
-from engine.estimation.near_field import FADINGS, MOST_PATHS
+from engine.estimation.near_field import FADINGS, MOST_PATHS, NearFieldPath, strongest_first
 from engine.estimation.path_fitting import Complexes, Floats
-from engine.ising import limits
+from engine.ising import dead_antennas, limits
 from engine.ising.inference import final_beliefs
 from engine.ising.prior import IsingPrior, check_prior
 
@@ -40,6 +40,8 @@ class ChannelEstimate:
     noise_variance: float
     steps: tuple[EstimationStep, ...]  # "Start", "M-step 1", "E-step 1", "M-step 2", …
     converged: bool  # whether the last round moved the estimate by less than 0.1 % of its energy
+    paths: tuple[NearFieldPath, ...] = ()  # strongest first; their responses add up to ĝ
+    scatter_share: float = 0.0  # channel = probabilities · (ĝ + scatter_share · (r − ĝ)); 0 if the paths explain r
 
 
 def estimate_channel(
@@ -56,7 +58,8 @@ def estimate_channel(
 
     The start is BP on each antenna's energy. An M-step fits up to `paths` paths ĝ, and the noise v, to
     the antennas weighted by q = P(m = 1). An E-step is BP on ℓ = (2 Re(r* ĝ) − |ĝ|²)/v. The estimate is
-    q ⊙ ĝ. `noise_variance` is only a first guess, unless `learn_noise` is false.
+    q ⊙ ĝ. `noise_variance` is only a first guess, unless `learn_noise` is false. A dead antenna is NaN
+    in `received`; its neighbours give its q, and the paths its ĝ.
 
     >>> from engine.estimation.near_field import draw_observation, nmse_db
     >>> from engine.ising.regions import make_region
@@ -115,7 +118,8 @@ def _run_em(
     learn_noise: bool,
     beliefs_from: Callable[[Floats], Floats],
 ) -> ChannelEstimate:
-    samples = checks.lattice("received", received, np.complex128)
+    heard, dead = dead_antennas.set_aside(received)
+    samples = checks.lattice("received", heard, np.complex128)
     checks.lattice_shape("received", samples.shape, LONGEST_SIDE)
     if checks.number("noise_variance", noise_variance) <= 0:
         raise ValueError(f"noise_variance must be a positive number, not {noise_variance!r}")
@@ -128,7 +132,7 @@ def _run_em(
     # Working in units of the strongest sample makes the result independent of the caller's units.
     unit = float(np.abs(samples).max()) or math.sqrt(noise_variance)
     guess = min(max(float(noise_variance) / unit / unit, em_steps.QUIETEST), 1 / em_steps.QUIETEST)
-    problem = em_steps.Problem(samples / unit, paths, guess, learn_noise)
+    problem = em_steps.Problem(samples / unit, np.ascontiguousarray(~dead, np.float64), paths, guess, learn_noise)
     steps = []
 
     def record(name: str) -> None:
@@ -147,4 +151,5 @@ def _run_em(
     moved = em_steps.energy((channel - steps[-3].channel) / unit) if rounds else math.inf
     converged = moved <= TOLERANCE * em_steps.energy(channel / unit)
     noise = model.noise * unit * unit if learn_noise else float(noise_variance)
-    return ChannelEstimate(channel, beliefs, noise, tuple(steps), converged)
+    found = strongest_first(replace(path, gain=path.gain * unit) for path in model.paths)
+    return ChannelEstimate(channel, beliefs, noise, tuple(steps), converged, found, model.kept)

@@ -2,7 +2,7 @@
 
 Here g = ĝ + scatter: a few near-field paths, plus a part of variance ε that is independent between
 antennas. Once paths are found, ε is zero unless they clearly leave signal unexplained. At the start, and
-under independent fading, ĝ is zero.
+under independent fading, ĝ is zero. A dead antenna has a belief and an estimate, but no weight in any fit.
 """
 
 import math
@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine._core.compiling import kernel
+from engine.estimation.near_field import NearFieldPath
 from engine.estimation.path_fitting import Complexes, Floats
 from engine.estimation.path_search import fit_paths
 
@@ -27,7 +28,8 @@ _CHANCE_EXCESS = 2.5  # Standard errors below which the scatter counts for nothi
 
 @dataclass(frozen=True)
 class Problem:
-    samples: Complexes  # r, at most 1 in magnitude
+    samples: Complexes  # r, at most 1 in magnitude, and 0 at a dead antenna
+    live: Floats  # 1, or 0 at a dead antenna
     paths: int  # 0 under independent fading
     guess: float  # of v
     learn_noise: bool
@@ -39,11 +41,12 @@ class Model:
     noise: float  # v
     scatter: float = 0.0  # ε
     kept: float = 0.0  # the share of r − ĝ that goes into the estimate
+    paths: tuple[NearFieldPath, ...] = ()  # whose sum is ĝ
 
 
 def first_model(problem: Problem) -> Model:
     """v and ε from the energies alone, with a signal not too faint for the visible antennas to stand out."""
-    mean = max(energy(problem.samples) / problem.samples.size, QUIETEST)
+    mean = max(energy(problem.samples) / _live_count(problem), QUIETEST)
     noise = problem.guess
     if problem.learn_noise:
         noise = min(_noise_floor(problem) if problem.paths else noise, mean)
@@ -51,36 +54,35 @@ def first_model(problem: Problem) -> Model:
     scatter = max(2 * (mean - noise), _FAINTEST * noise)  # As if half of the antennas were visible.
     for _pass in range(_START_PASSES):
         beliefs = independent_beliefs(evidence(problem, Model(waves, noise, scatter)))
-        visible, received, _, _ = _residual_energies(problem.samples, waves, beliefs)
-        scatter = max(received / visible - noise, _FAINTEST * noise)
+        visible, received, _ = _residual_energies(problem.samples, waves, beliefs * problem.live)
+        scatter = max(received / (visible or 1.0) - noise, _FAINTEST * noise)
     return Model(waves, noise, scatter, scatter / (scatter + noise))
 
 
 def maximise(problem: Problem, model: Model, beliefs: Floats) -> Model:
     """The M-step: ĝ, v and ε for antennas that are visible with probabilities `beliefs`."""
-    samples, guess = problem.samples, problem.guess
+    samples, guess, weights = problem.samples, problem.guess, beliefs * problem.live
     # With no more samples than parameters, paths explain nothing that scatter does not.
-    searched = problem.paths > 0 and beliefs.sum() > _ANTENNAS_PER_PATH * problem.paths
-    if searched:
-        waves, found = fit_paths(samples, beliefs, model.noise, problem.paths)
-    else:
-        waves, found = np.zeros_like(samples), 0
-    visible, misfit, hidden, idle = _residual_energies(samples, waves, beliefs)
-    visible, hidden = max(visible - _ANTENNAS_PER_PATH * found, 0.5), max(hidden, 1e-9)
+    searched = problem.paths > 0 and weights.sum() > _ANTENNAS_PER_PATH * problem.paths
+    waves, found = fit_paths(samples, weights, model.noise, problem.paths) if searched else (np.zeros_like(samples), [])
+    paths = tuple(found)
+    visible, misfit, idle = _residual_energies(samples, waves, weights)
+    hidden = max(float(problem.live.sum()) - visible, 1e-9)
+    visible = max(visible - _ANTENNAS_PER_PATH * len(paths), 0.5)
     hidden_noise = _blend(idle / hidden, hidden, guess)
     doubt = math.sqrt(1 / visible + 1 / (hidden + _GUESS_WEIGHT))
     unexplained = misfit / visible > hidden_noise * math.exp(_CLEAR_EXCESS * doubt)
-    if found and not unexplained:
+    if paths and not unexplained:
         noise = _blend((idle + misfit) / (hidden + visible), hidden + visible, guess)
-        return Model(waves, noise if problem.learn_noise else guess)
+        return Model(waves, noise if problem.learn_noise else guess, paths=paths)
 
     noise = hidden_noise if problem.learn_noise else guess
     scatter = max(misfit / visible - noise, 0.0)
     chance = _CHANCE_EXCESS * noise / math.sqrt(visible)
     if scatter <= chance or (searched and not unexplained):
-        return Model(waves, noise, scatter)
+        return Model(waves, noise, scatter, paths=paths)
     # The Wiener factor ε/(ε + v), shrunk towards zero where chance alone could have given such an ε.
-    return Model(waves, noise, scatter, (scatter - chance**2 / scatter) / (scatter + noise))
+    return Model(waves, noise, scatter, (scatter - chance**2 / scatter) / (scatter + noise), paths)
 
 
 def evidence(problem: Problem, model: Model) -> Floats:
@@ -90,7 +92,7 @@ def evidence(problem: Problem, model: Model) -> Floats:
     """
     llr = np.empty(problem.samples.shape)
     _fill_llr(problem.samples, model.waves, model.scatter, model.noise, llr)
-    return llr
+    return llr * problem.live
 
 
 def independent_beliefs(llr: Floats) -> Floats:
@@ -101,9 +103,9 @@ def independent_beliefs(llr: Floats) -> Floats:
 
 
 def posterior_mean(problem: Problem, model: Model, beliefs: Floats, unit: float) -> Complexes:
-    """q ⊙ (ĝ + kept · (r − ĝ)), times `unit`."""
+    """q ⊙ (ĝ + kept · (r − ĝ)), times `unit`. A dead antenna has no r to add."""
     channel = np.empty_like(problem.samples)
-    _fill_estimate(problem.samples, model.waves, model.kept, beliefs, unit, channel)
+    _fill_estimate(problem.samples, model.waves, model.kept * problem.live, beliefs, unit, channel)
     return channel
 
 
@@ -111,12 +113,17 @@ def energy(values: Complexes) -> float:
     return float(np.square(values.view(np.float64)).sum())
 
 
+def _live_count(problem: Problem) -> float:
+    return max(float(problem.live.sum()), 1.0)
+
+
 def _noise_floor(problem: Problem) -> float:
     """Paths gather in a few FFT bins. The others hold noise, whose median energy is v ln 2."""
     heights = np.abs(np.fft.fft2(problem.samples, norm="ortho")).ravel()
     heights.partition(heights.size // 2)
-    clear_bins = max(heights.size - _CROWDED_BINS, 0)
-    return _blend(heights.item(heights.size // 2) ** 2 / math.log(2), clear_bins / 2, problem.guess)
+    live = _live_count(problem)
+    median = heights.item(heights.size // 2) ** 2 * (heights.size / live)  # Dead antennas add no noise to a bin.
+    return _blend(median / math.log(2), max(live - _CROWDED_BINS, 0) / 2, problem.guess)
 
 
 def _blend(measured: float, antennas: float, guess: float) -> float:
@@ -136,17 +143,19 @@ def _fill_llr(samples: Complexes, waves: Complexes, scatter: float, noise: float
 
 @kernel(fastmath=True)
 def _fill_estimate(
-    samples: Complexes, waves: Complexes, kept: float, beliefs: Floats, unit: float, channel: Complexes
+    samples: Complexes, waves: Complexes, kept: Floats, beliefs: Floats, unit: float, channel: Complexes
 ) -> None:
     for row in range(channel.shape[0]):
         for column in range(channel.shape[1]):
             wave = waves[row, column]
-            channel[row, column] = unit * beliefs[row, column] * (wave + kept * (samples[row, column] - wave))
+            channel[row, column] = (
+                unit * beliefs[row, column] * (wave + kept[row, column] * (samples[row, column] - wave))
+            )
 
 
 @kernel(fastmath=True)
-def _residual_energies(samples: Complexes, waves: Complexes, beliefs: Floats) -> tuple[float, float, float, float]:
-    """Σq, Σq|r − ĝ|², Σ(1 − q) and Σ(1 − q)|r|²."""
+def _residual_energies(samples: Complexes, waves: Complexes, beliefs: Floats) -> tuple[float, float, float]:
+    """Σq, Σq|r − ĝ|² and Σ(1 − q)|r|²."""
     visible = misfit = idle = 0.0
     for row in range(beliefs.shape[0]):
         for column in range(beliefs.shape[1]):
@@ -154,7 +163,7 @@ def _residual_energies(samples: Complexes, waves: Complexes, beliefs: Floats) ->
             visible += belief
             misfit += belief * _power(sample - waves[row, column])
             idle += (1 - belief) * _power(sample)
-    return visible, misfit, beliefs.size - visible, idle
+    return visible, misfit, idle
 
 
 @kernel(fastmath=True)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine._core.compiling import kernel
-from engine.estimation.near_field import nearest_range
+from engine.estimation.near_field import NearFieldPath, nearest_range
 from engine.estimation.path_fitting import PARAMETERS, Complexes, Floats, fill_wave, refine
 
 _SEARCH_DEPTH = 4  # The search goes this many times nearer than the nearest simulated path.
@@ -23,19 +23,21 @@ class _Fit(NamedTuple):
     residual: Complexes
 
 
-def fit_paths(received: Complexes, weights: Floats, noise_variance: float, most: int) -> tuple[Complexes, int]:
-    """The sum ĝ of up to `most` paths that minimises Σ w |r − ĝ|², and the number of paths in it.
+def fit_paths(
+    received: Complexes, weights: Floats, noise_variance: float, most: int
+) -> tuple[Complexes, list[NearFieldPath]]:
+    """The sum ĝ of up to `most` paths that minimises Σ w |r − ĝ|², and those paths.
 
     Each path starts at the highest peak of the residual's zero-padded FFT over a few ranges, and then
     all paths so far are refined together. A path that explains no more than noise would is left out.
     """
     if received.shape[0] > received.shape[1]:  # The kernels run fastest along long rows.
-        channel, count = fit_paths(received.T.copy(), weights.T.copy(), noise_variance, most)
-        return channel.T.copy(), count
+        channel, turned = fit_paths(received.T.copy(), weights.T.copy(), noise_variance, most)
+        return channel.T.copy(), [_transposed(path) for path in turned]
     rows, columns = received.shape
     antennas, squares, energy, centre_x, centre_y, spread = _summarise(received, weights)
     if energy == 0:
-        return np.zeros_like(received), 0
+        return np.zeros_like(received), []
 
     # Ranges so close together that the phase at the region's rim is never far off.
     sharpest = _SEARCH_DEPTH / nearest_range(received.shape)
@@ -87,7 +89,18 @@ def fit_paths(received: Complexes, weights: Floats, noise_variance: float, most:
         bent = pursue(astigmatic)[-1]
         if bent.cost < fit.cost - price_of_bending(bent):
             fit = bent
-    return received - fit.residual, len(fit.paths)
+    return received - fit.residual, [_described(*row) for row in fit.paths.tolist()]
+
+
+def _described(
+    real: float, imaginary: float, a: float, b: float, curvature: float, e: float, f: float
+) -> NearFieldPath:
+    return NearFieldPath((a, b), 1 / curvature if curvature else math.inf, complex(real, imaginary), (e, f))
+
+
+def _transposed(path: NearFieldPath) -> NearFieldPath:
+    (a, b), (e, f) = path.direction, path.astigmatism
+    return NearFieldPath((b, a), path.range, path.gain, (-e, f))
 
 
 def _refined(received: Complexes, weights: Floats, ridge: Floats, tolerance: float, paths: Floats) -> _Fit:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from engine._core import checks
 from engine._core.compiling import kernel
+from engine.ising import dead_antennas
 from engine.ising.limits import LONGEST_SIDE
 from engine.ising.prior import IsingPrior, check_prior
 
@@ -30,7 +31,7 @@ def exact_mask_posterior(prior: IsingPrior, llr: ArrayLike) -> ExactPosterior:
     array([[0.953, 0.743]])
     """
     check_prior(prior)
-    evidence = checks.lattice("llr", llr)
+    evidence = checks.lattice("llr", dead_antennas.set_aside(llr)[0])
     rows, columns = evidence.shape
     if min(rows, columns) > EXACT_SIDE or max(rows, columns) > LONGEST_SIDE:
         raise ValueError(

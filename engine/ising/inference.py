@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine._core import checks
-from engine.ising import limits, propagation
+from engine.ising import dead_antennas, limits, propagation
 from engine.ising.chunks import frames_per_chunk
 from engine.ising.prior import STRONGEST_COUPLING, IsingPrior, check_prior
 
@@ -35,7 +35,7 @@ def infer_mask(
     *,
     start: ArrayLike | None = None,
 ) -> MaskInference:
-    """Fuse each antenna's log-likelihood ratio ℓ, an (N1, N2) array, with its neighbours'.
+    """Fuse each antenna's log-likelihood ratio ℓ, an (N1, N2) array, with its neighbours'. NaN counts as 0.
 
     P(m_a = 1) = sigmoid(2(h_a + Σ_c u_(c→a))) with h_a = h + ℓ_a/2. The messages are updated in checkerboard
     order: u_(a→b) = atanh(tanh J · tanh(h_a + Σ_(c≠b) u_(c→a))) for "bp", and J·(2P(m_a = 1) − 1) for
@@ -131,7 +131,7 @@ def _infer(
 def _checked(prior: IsingPrior, llr: ArrayLike, sweeps: int) -> tuple[NDArray[np.float64], int]:
     """The evidence, and the number of frames."""
     check_prior(prior)
-    evidence = checks.read_only(checks.lattice("llr", llr))
+    evidence = checks.read_only(checks.lattice("llr", dead_antennas.set_aside(llr)[0]))
     if max(evidence.shape) > limits.LONGEST_SIDE:
         raise ValueError(f"llr must have sides of at most {limits.LONGEST_SIDE}, not {evidence.shape}")
     return evidence, checks.whole_number("sweeps", sweeps, 0, limits.MOST_SWEEPS) + 1

@@ -93,7 +93,7 @@ def test_positions_may_be_measured_from_a_corner():
 
 def test_the_evidence_has_both_textbook_forms():
     received, waves = SEEN.received, SEEN.channel
-    problem = em_steps.Problem(received, 3, 0.3, True)
+    problem = em_steps.Problem(received, np.ones(MASK.shape), 3, 0.3, True)
     coherent = (2 * (received.conj() * waves).real - np.abs(waves) ** 2) / 0.3
     assert np.allclose(em_steps.evidence(problem, em_steps.Model(waves, 0.3)), coherent)
     by_energy = antenna_llr(np.abs(received) ** 2 / 0.3, snr=4.0)
@@ -156,7 +156,7 @@ def test_threads_and_layouts_give_the_same_estimate():
     ("name", "value"),
     [
         ("received", [1, 2]),
-        ("received", [[np.nan]]),
+        ("received", [[np.inf]]),
         ("noise_variance", 0),
         ("prior", (0.6, 0)),
         ("paths", 0),

@@ -49,4 +49,4 @@ def test_clean_paths_are_found_off_the_grid(shape, kind):
 
 def test_noise_alone_seldom_yields_a_path():
     noises = [draw_observation(np.zeros((24, 24)), 0, 1, seed).received for seed in range(60)]
-    assert sum(fit_paths(noise, np.ones((24, 24)), 1.0, 3)[1] for noise in noises) < 15
+    assert sum(len(fit_paths(noise, np.ones((24, 24)), 1.0, 3)[1]) for noise in noises) < 15

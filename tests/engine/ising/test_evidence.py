@@ -45,7 +45,7 @@ def test_finite_at_every_extreme(function, model):
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("energy", -1), ("energy", [1, np.nan]), ("energy", 1j), ("snr", -3), ("model", "rice")]
+    ("name", "value"), [("energy", -1), ("energy", [1, np.inf]), ("energy", 1j), ("snr", -3), ("model", "rice")]
 )
 def test_a_bad_argument_is_named(name, value):
     with pytest.raises(ValueError, match=name):

@@ -160,7 +160,7 @@ def test_threads_do_not_disturb_each_other():
     [
         ("prior", 0.6),
         ("llr", [1.0, 2.0]),
-        ("llr", [[np.nan]]),
+        ("llr", [[np.inf]]),
         ("llr", np.zeros((1, 5000))),
         ("sweeps", -1),
         ("method", "gibbs"),
