@@ -53,6 +53,7 @@ def lesson_page(course: Course, lesson: Lesson, query: tuple[tuple[str, str], ..
         "title": notes.title,
         "values": link.values,
         "defaults": lesson.defaults,
+        "standIns": lesson.stand_ins(state),
         "hidden": link.hidden,
         "embed": link.embed,
         "parts": link.parts,

@@ -63,6 +63,7 @@ class Visit:
         try:
             state = self._lesson.state(self._values | good)
             answer |= {"unused": list(call(self._lesson.unused, state)), "code": call(self._lesson.code, state)}
+            answer["standIns"] = self._lesson.stand_ins(state)
             # What comes of a student's own files stays out of the cache that all sessions share.
             shared = not any(state[key] for key in self._receivers)
             restarted = [feed for feed in self._feeds.values() if feed.follow(state, request, shared)]

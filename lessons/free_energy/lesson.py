@@ -7,7 +7,7 @@ import param
 from numpy.typing import NDArray
 
 import engine
-from lessons.kit import Demo, Lesson, Steps, controls, numbers, progress
+from lessons.kit import Demo, Lesson, Steps, controls, numbers, progress, stencils
 from lessons.kit.charts import GREEN, GREY, ORANGE, Chart, Estimates, Line
 from lessons.kit.draws import mean_and_error
 from lessons.kit.formats import enough_digits, fixed, significant, true_minus
@@ -23,6 +23,7 @@ class Settings(param.Parameterized):
     snr_db = controls.snr_db(0.0)
     realisations = controls.realisations(50, most=500)
     topology = controls.topology()
+    stencil = stencils.Weights()
     seed = controls.Seed()
 
 
@@ -43,8 +44,8 @@ settling = Chart(
 )
 
 
-def one_lattice(topology: str, alpha: float, snr_db: float, size: int, seed: int) -> Steps:
-    channel, sites = engine.Channel(topology, alpha, snr_db), size * size
+def one_lattice(taps: stencils.Taps, snr_db: float, size: int, seed: int) -> Steps:
+    channel, sites = taps.channel(snr_db), size * size
     received = channel.transmit((size, size), seed).received
     result = engine.gbp(channel, received)
     free_energy = channel.free_energy(result.log_density, sites)
@@ -68,8 +69,8 @@ def one_lattice(topology: str, alpha: float, snr_db: float, size: int, seed: int
     ]
 
 
-def many_lattices(topology: str, alpha: float, snr_db: float, realisations: int, seed: int) -> Steps:
-    channel = engine.Channel(topology, alpha, snr_db)
+def many_lattices(taps: stencils.Taps, snr_db: float, realisations: int, seed: int) -> Steps:
+    channel = taps.channel(snr_db)
     sizes = {"gbp3": SIZES, "gbp4": EXACT_SIZES, "exact": EXACT_SIZES}
     values = {method: np.empty((realisations, len(each))) for method, each in sizes.items()}
     unconverged = 0
@@ -120,10 +121,10 @@ def facts() -> dict[str, str]:
     return {"answer": f"{bits:.3f}", "answer_in_nats": f"{bits * math.log(2):.3f}"}
 
 
-def code(topology: str, alpha: float, snr_db: float, size: int, seed: int) -> str:
+def code(taps: stencils.Taps, snr_db: float, size: int, seed: int) -> str:
     return f"""import engine
 
-channel = engine.Channel(topology="{topology}", alpha={alpha}, snr_db={snr_db})
+channel = engine.Channel({taps.arguments}, snr_db={snr_db})
 received = channel.transmit(({size}, {size}), seed={seed}).received
 log_density = engine.gbp(channel, received).log_density
 print(f"{{channel.free_energy(log_density, {size * size}):.6f}} nats of free energy")
@@ -133,8 +134,10 @@ print(f"{{channel.rate_bits(log_density, {size * size}):.3f}} bit")"""
 LESSON = Lesson(
     __file__,
     Settings,
-    demos={"main": Demo([accuracy, settling], progress=True)},
-    streams=[one_lattice],
+    demos={"main": Demo([accuracy, settling], progress=True, beside={"stencil": stencils.response})},
+    streams=[one_lattice, stencils.responding],
+    derived=[stencils.taps],
+    unused=stencils.unused,
     studies=[many_lattices],
     code=code,
     facts=facts,

@@ -8,9 +8,9 @@ import numpy as np
 import param
 
 import engine
-from lessons.kit import Demo, Lesson, Steps, Update, controls, numbers, progress
+from lessons.kit import Demo, Lesson, Steps, Update, controls, numbers, progress, stencils
 from lessons.kit.charts import BLUE, GREEN, GREY, ORANGE, PINK, Chart, Estimates, Line, Rule
-from lessons.kit.formats import significant, with_error
+from lessons.kit.formats import significant, true_minus, with_error
 
 SNRS = tuple(range(-10, 11, 2))
 ALPHAS = tuple(step / 10 for step in range(11))
@@ -25,6 +25,7 @@ class Settings(param.Parameterized):
     realisations = controls.realisations(400, most=2000)
     against = controls.menu("Plot against", {"SNR": "snr", "α": "alpha", "α, at three SNRs": "alpha-three"})
     topology = controls.topology()
+    stencil = stencils.Weights()
     lattice = controls.menu("Rate of", {"The infinite plane": "plane", "The N × N lattice": "finite"})
     seed = controls.Seed()
 
@@ -76,9 +77,14 @@ close_up = Chart(
 )
 
 
-def curves(against: str, topology: str, alpha: float, snr_db: float, users: int) -> tuple[Curve, ...]:
-    if against == "snr":
-        return (Curve(SNRS, tuple(engine.Channel(topology, alpha, each, users) for each in SNRS), *ONE),)
+def axis(against: str, stencil: str) -> str:
+    """The student's own stencil has no α to plot against."""
+    return "snr" if stencil else against
+
+
+def curves(against: str, topology: str, alpha: float, stencil: str, snr_db: float, users: int) -> tuple[Curve, ...]:
+    if axis(against, stencil) == "snr":
+        return (Curve(SNRS, tuple(channel(topology, alpha, stencil, each, users) for each in SNRS), *ONE),)
     alphas = ALPHAS if alpha >= 0 else tuple(-each for each in reversed(ALPHAS))
     chosen = [(snr_db, ONE)] if against == "alpha" else zip(THREE_SNRS, THREE, strict=True)
     return tuple(
@@ -87,23 +93,28 @@ def curves(against: str, topology: str, alpha: float, snr_db: float, users: int)
     )
 
 
-def channel(topology: str, alpha: float, snr_db: float, users: int) -> engine.Channel:
-    return engine.Channel(topology, alpha, snr_db, users)
+def channel(topology: str, alpha: float, stencil: str, snr_db: float, users: int) -> engine.Channel:
+    return stencils.taps(topology, alpha, stencil).channel(snr_db, users=users)
 
 
-def references(curves: tuple[Curve, ...], against: str, size: int, lattice: str) -> Steps:
+def unused(stencil: str) -> list[str]:
+    return [*stencils.unused(stencil), "against"] if stencil else []
+
+
+def references(curves: tuple[Curve, ...], axis: str, size: int, lattice: str) -> Steps:
     x, entropy = curves[0].x, curves[0].channels[0].input_entropy
     yield [
-        *(chart.axes(x_label="SNR (dB)" if against == "snr" else "Interference α") for chart in (rates, close_up)),
+        *(chart.axes(x_label="SNR (dB)" if axis == "snr" else "Interference α") for chart in (rates, close_up)),
         ceiling.points([x[0], x[-1]], [entropy] * 2),
         *(curve.gaussian.points(x, [_gaussian(each, size, lattice) for each in curve.channels]) for curve in curves),
     ]
 
 
-def setting(channel: engine.Channel, against: str, size: int, lattice: str) -> Steps:
+def setting(channel: engine.Channel, stencil: str, axis: str, size: int, lattice: str) -> Steps:
     yield [
-        marker.at(_place(channel, against)),
-        *numbers(alpha=significant(channel.alpha), snr_db=significant(channel.snr_db)),
+        marker.at(_place(channel, axis)),
+        *numbers(interference="your stencil" if stencil else f"α = {true_minus(significant(channel.alpha))}"),
+        *numbers(snr_db=significant(channel.snr_db)),
         *numbers(entropy=significant(channel.input_entropy, 3)),
         *numbers(where="the infinite plane" if lattice == "plane" else f"{size} × {size}"),
         *numbers(gaussian=f"{_gaussian(channel, size, lattice):.4f}"),
@@ -136,7 +147,7 @@ def measuring(curves: tuple[Curve, ...], size: int, realisations: int, lattice: 
 
 
 def one_point(
-    curves: tuple[Curve, ...], channel: engine.Channel, against: str, size: int, realisations: int, lattice: str,
+    curves: tuple[Curve, ...], channel: engine.Channel, axis: str, size: int, realisations: int, lattice: str,
     seed: int,
 ) -> Steps:  # fmt: skip
     """The sentence quotes the chart, so the two cannot differ. A setting that no curve has gets a point of its own."""
@@ -145,7 +156,7 @@ def one_point(
             yield [curve.measured.quote("sir", curve.channels.index(channel))]
             return
     for [estimate] in engine.refine_rates([channel], size, realisations, seed, edge_corrected=lattice == "plane"):
-        point = _quotable(yours, [_place(channel, against)], [estimate.bits], [estimate.standard_error])
+        point = _quotable(yours, [_place(channel, axis)], [estimate.bits], [estimate.standard_error])
         yield [point, yours.quote("sir", 0)]
 
 
@@ -153,8 +164,8 @@ def _quotable(layer: Estimates, x: Sequence[float], bits: Sequence[float], error
     return layer.points(x, bits, errors, quotes=[with_error(*each, 4) for each in zip(bits, errors, strict=True)])
 
 
-def _place(channel: engine.Channel, against: str) -> float:
-    return channel.snr_db if against == "snr" else channel.alpha
+def _place(channel: engine.Channel, axis: str) -> float:
+    return channel.snr_db if axis == "snr" else channel.alpha
 
 
 def _gaussian(channel: engine.Channel, size: int, lattice: str) -> float:
@@ -185,10 +196,11 @@ print(f"{{rate.bits:.4f}} ± {{rate.standard_error:.4f}} bit")"""
 LESSON = Lesson(
     __file__,
     Settings,
-    demos={"main": Demo([rates], [close_up], progress=True)},
-    streams=[references, setting],
+    demos={"main": Demo([rates], [close_up], progress=True, beside={"stencil": stencils.response})},
+    streams=[references, setting, stencils.responding],
     studies=[measuring, one_point],
-    derived=[curves, channel],
+    derived=[axis, curves, channel, stencils.taps],
+    unused=unused,
     code=code,
     facts=facts,
 )

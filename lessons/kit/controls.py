@@ -27,9 +27,14 @@ class Coded(param.String):
     kind = ""
     pattern = ""
     allowed = ""
+    stand_in: Any = None  # A function of other settings: what the control shows while this one is empty.
 
     def __init__(self, default: str = "", **options: Any) -> None:
         super().__init__(default=default, regex=self.pattern, **options)
+
+    def clean(self, text: str) -> str:
+        """The code for what was typed. A Refusal says why there is none."""
+        return text
 
 
 class Neighbours(Coded):

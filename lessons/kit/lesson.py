@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 import param
 
 from lessons.kit.charts import Chart, Layer
-from lessons.kit.controls import Upload
+from lessons.kit.controls import Coded, Upload
 from lessons.kit.notes import Notes
 from lessons.kit.pictures import Picture
 from lessons.kit.updates import Steps
@@ -36,6 +36,11 @@ class Demo:
     controls: Sequence[str] = ()  # The main demo gets all that no other demo names.
     player: bool = False
     progress: bool = False
+    beside: Mapping[str, Figure] = field(default_factory=dict)  # A small figure next to the control with this key.
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [*self.stage, *self.charts, *self.beside.values()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +98,11 @@ class Lesson:
         choices = [{key: choice} for key, menu in menus.items() for choice in menu.objects if choice != menu.default]
         return [{}, *choices, *self.warm_with]
 
+    def stand_ins(self, state: Mapping[str, Any]) -> dict[str, str]:
+        """What some controls show while their settings are empty."""
+        coded = {key: each for key, each in self.parameters.items() if isinstance(each, Coded)}
+        return {key: call(each.stand_in, state) for key, each in coded.items() if each.stand_in}
+
     def secrets(self, hidden: Collection[str]) -> list[str]:
         """The hidden settings that a chart would give away. Listings and downloads withhold them too."""
         return [key for key in hidden if any(key in layer.reveals for layer in self.layers)]
@@ -108,7 +118,7 @@ class Lesson:
 
     @cached_property
     def figures(self) -> list[Figure]:
-        return [figure for demo in self.demos.values() for figure in (*demo.stage, *demo.charts)]
+        return [figure for demo in self.demos.values() for figure in demo.figures]
 
     def figure(self, name: str) -> Figure:
         if found := next((figure for figure in self.figures if figure.name == name), None):

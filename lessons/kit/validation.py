@@ -35,7 +35,9 @@ def mistakes_in_code(lesson: Lesson) -> Iterator[str]:
         keys.append(function.__name__)
     for function in (*lesson.streams, *lesson.studies, lesson.code, lesson.unused, *lesson.files.values()):
         yield from unknown(f"argument of {getattr(function, '__name__', 'a file')}:", needs(function), keys)
-    yield from unknown("control", (key for demo in lesson.demos.values() for key in demo.controls), lesson.parameters)
+    yield from unknown(
+        "control", (key for demo in lesson.demos.values() for key in (*demo.controls, *demo.beside)), lesson.parameters
+    )
 
     for layer in lesson.layers:
         yield from unknown(f"setting that {layer.name!r} reveals:", layer.reveals, lesson.parameters)

@@ -8,6 +8,7 @@ import param
 
 from lessons.kit.controls import Coded
 from lessons.kit.lesson import Lesson
+from lessons.kit.refusals import Refusal
 from lessons.typed_numbers import parse_number
 
 
@@ -28,6 +29,8 @@ def check(lesson: Lesson, given: Mapping[str, Any]) -> tuple[dict[str, Any], lis
         try:
             setattr(settings, key, _parse(parameter, str(raw).strip()))
             good[key] = getattr(settings, key)
+        except Refusal as cause:
+            problems.append(f"{key} = {quoted(raw)} was not used: {cause}.")
         except ValueError:
             name = "it" if isinstance(parameter, Coded) else parameter.label  # Their labels are instructions.
             problems.append(f"{key} = {quoted(raw)} was not used: {name} must be {_allowed(parameter)}.")
@@ -47,7 +50,7 @@ def _parse(parameter: param.Parameter, text: str) -> Any:
         if not math.isfinite(value):
             raise ValueError(text)
         return value
-    return text
+    return parameter.clean(text) if isinstance(parameter, Coded) else text
 
 
 def _allowed(parameter: param.Parameter) -> str:

@@ -4,6 +4,7 @@ import pytest
 
 import engine
 from lessons.kit import controls
+from lessons.kit.stencils import Weights
 from tests.support.course import LESSONS
 from tests.support.pages import PHONE
 
@@ -25,6 +26,9 @@ def change(page, key, parameter):
         control.locator("button").first.click()
     elif isinstance(parameter, controls.Cell):
         page.type_in(key, "3,4")
+    elif isinstance(parameter, Weights):
+        control.locator("input").first.fill("0.4")
+        control.locator("input").first.press("Enter")
     elif isinstance(parameter, param.Selector):
         control.locator("select").select_option(index=1)
     else:
@@ -48,7 +52,7 @@ def test_each_control_changes_what_is_drawn_and_survives_a_reload(visit, slug):
     page.wait_for_selector("figure:not(.drawn)", state="detached")
     page.settle(studies=True)
     keys = [key for key in LESSONS[slug].linkable if key != "painting"]  # Painting has a test of its own.
-    for key in sorted(keys, key=lambda key: key in ("users", "fading")):
+    for key in sorted(keys, key=lambda key: (key == "stencil", key in ("users", "fading"))):
         before = page.drawing()
         change(page, key, LESSONS[slug].parameters[key])
         page.settle(studies=True)
@@ -60,8 +64,8 @@ def test_each_control_changes_what_is_drawn_and_survives_a_reload(visit, slug):
     page.settle(studies=True)
     assert everything_shown(page) == drawn and page.query() == address
     for key in keys:
-        for field in page.locator(f"[data-key={key}] :is(select, [type=text])").all():
-            assert field.input_value() == address[key]
+        fields = page.locator(f"[data-key={key}] :is(select, [type=text])").all()
+        assert [field.input_value() for field in fields] in ([], address[key].replace(";", "").split())
 
 
 def test_the_picture_follows_a_drag_before_it_ends(visit):

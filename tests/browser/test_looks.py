@@ -76,7 +76,7 @@ def test_legends_and_neighbours_keep_their_colours_in_high_contrast(visit):
 def test_a_translator_is_kept_from_formulas_code_and_numbers_but_not_from_the_text(visit):
     page = visit("glossary", wait=False)
     page.route("**/vendor/*", lambda route: route.abort())  # The marks need no session.
-    page.route("**/lesson/page.js", lambda route: route.abort())
+    page.route("**/js/page.js", lambda route: route.abort())
     for path in ("", "glossary", *(lesson.slug for lesson in COURSE)):
         page.open(path, wait=False)
         assert page.locator("math").count() and page.evaluate(TRANSLATABLE) == [], path

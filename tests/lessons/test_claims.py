@@ -298,6 +298,19 @@ def _(shown):
     assert 4.5 < wide / narrow < 8 and abs(shown.at("yours", 30) - shown.at("mean", 30)) < 3 * narrow
 
 
+@claim("free-energy", "read-head", "many_lattices")
+def _(shown):
+    assert shown.at("error_3", 9) < shown_by("free-energy", "large", "many_lattices").at("error_3", 9)
+
+
+@claim("free-energy", "blur", "many_lattices")
+def _(shown):
+    gains = shown.run.layer("gain").z
+    assert gains[[0, -1]].max() < 1e-9 and gains[:, [0, -1]].max() < 1e-9 and gains[24, 24] == 1
+    assert not (shown.column("error_3") > 0.1).any()
+
+
+@claim("free-energy", "dicode", "many_lattices")
 @claim("free-energy", "none", "many_lattices")
 def _(shown):
     assert np.isnan(shown.column("error_3")).all() and np.isnan(shown.column("error_4")).all()
@@ -332,6 +345,22 @@ def _(shown):
 def _(shown):
     assert loss_to_gaussian(shown, "one")[shown.column("sir_one", "x") == 4] == pytest.approx(0.03, abs=0.005)
     assert shown.at("sir_one", 10) == pytest.approx(1, abs=0.003)
+
+
+@claim("information-rate", "read-head", "measuring")
+def _(shown):
+    assert all(shown.at("sir_one", snr_db) > engine.bpsk_rate(snr_db) + 0.01 for snr_db in (-10, -8, -6))
+
+
+@claim("information-rate", "blur", "measuring")
+def _(shown):
+    assert np.sum(shown.state["channel"].stencil ** 2) == 1 and shown.at("sir_one", 0) < engine.bpsk_rate(0) - 0.05
+
+
+@claim("information-rate", "dicode", "one_point")
+def _(shown):
+    rate, error = shown.numbers("sir")
+    assert rate == pytest.approx(0.5, abs=3 * error + 1e-4) and error < 0.002
 
 
 @claim("information-rate", "bpsk", "measuring", "one_point")

@@ -72,7 +72,7 @@ class Draft:
         for question in self.lesson.notes.questions:
             for option in question.options if question.tolerance is not None else ():
                 if not _is_number(NUMBER.sub(lambda match: facts.get(match[1], ""), option.text)):
-                    cause = f"{option.text!r} must be a number such as -0.25, or one of the facts ({', '.join(facts) or 'none'})"
+                    cause = f"{option.text!r} must be a plain number or one of the facts ({', '.join(facts) or 'none'})"
                     yield f"{self.notes_file}: questions.{question.id} has a tolerance, so {cause}"
 
 

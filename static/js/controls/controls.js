@@ -64,6 +64,37 @@ const KINDS = {
     };
   },
 
+  stencil(control, { set, get, key, settings }) {
+    const boxes = [...control.querySelectorAll("input")];
+    const revert = control.querySelector("button");
+    const weightIn = (box) => box.value.replaceAll(",", ".").replace(/\s/g, "") || "0";
+    const typed = () =>
+      [0, 3, 6]
+        .map((start) =>
+          boxes
+            .slice(start, start + 3)
+            .map(weightIn)
+            .join(" "),
+        )
+        .join("; ");
+    const shows = boxes.map((box) => typedBox(box, () => set(typed())));
+    control.addEventListener("paste", (event) => {
+      const text = event.clipboardData.getData("text").trim();
+      if (!/[\s;[]|,.*,/.test(text)) return; // One number goes into its box.
+      event.preventDefault();
+      delete event.target.dataset.editing;
+      set(text);
+    });
+    revert.addEventListener("click", () => set(""));
+    const show = () => {
+      const weights = (settings.values[key] || settings.standIns[key]).split(/[; ]+/);
+      for (const [index, showWeight] of shows.entries()) showWeight(weights[index]);
+      revert.hidden = !get();
+    };
+    settings.addEventListener("accept", () => settings.isPending(key) || show()); // The stand-in follows other keys.
+    return show;
+  },
+
   painting(control, { set, get, key, settings }) {
     const [undo, clear] = control.querySelectorAll("button");
     let earlier = [];

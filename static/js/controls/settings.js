@@ -5,9 +5,9 @@ export class Settings extends EventTarget {
   unused = []; // Controls with no effect in this state.
   usesFiles = false;
 
-  constructor({ values, defaults, hidden, embed }, restored = {}) {
+  constructor({ values, defaults, standIns, hidden, embed }, restored = {}) {
     super();
-    Object.assign(this, { values: { ...values, ...restored }, defaults, hidden });
+    Object.assign(this, { values: { ...values, ...restored }, defaults, standIns, hidden });
     // In a course page, "reset" and the presets start from the instructor's link.
     this.start = embed ? values : defaults;
   }
@@ -43,10 +43,10 @@ export class Settings extends EventTarget {
     this.#waiting = this.latest;
   }
 
-  accept({ values, unused = this.unused, usesFiles = this.usesFiles }) {
+  accept({ values, unused = this.unused, usesFiles = this.usesFiles, standIns = this.standIns }) {
     const answered = Object.keys(this.#sent);
     Object.assign(this.values, values);
-    Object.assign(this, { unused, usesFiles });
+    Object.assign(this, { unused, usesFiles, standIns });
     this.#sent = {};
     this.dispatchEvent(new CustomEvent("accept", { detail: answered }));
   }

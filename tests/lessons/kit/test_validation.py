@@ -71,7 +71,7 @@ def message(folder):
         (NOTES, "J = 0 }", 'J = "0,5" }', "write J = 0.5"),
         (NOTES, "correct = true, ", "", "questions.pair has no right option"),
         (NOTES, "correct = true", 'correct = "no"', "options[1].correct must be true or false"),
-        (NOTES, 'text = "0.5"', 'text = "half"', "'half' must be a number or one of the facts (pair)"),
+        (NOTES, 'text = "0.5"', 'text = "half"', "'half' must be a plain number or one of the facts (pair)"),
         (NOTES, "0.006", "-1", "0 or more"),
         (NOTES, "Relate $J$", r"Relate $\sigma$", "put LaTeX between single quotes"),
         (NOTES, "Relate $J$", r"Relate $\beta$", "put LaTeX between single quotes"),
