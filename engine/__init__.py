@@ -17,7 +17,7 @@ from engine.channels.bounds import RateBounds, strip_bounds
 from engine.channels.evidence import lone_means
 from engine.channels.exact import ExactResult, exact_inference, exact_is_feasible
 from engine.channels.free_energy import FreeEnergies, sample_free_energies
-from engine.channels.gaussian import bpsk_rate, gaussian_rate
+from engine.channels.gaussian import bpsk_rate, gaussian_rate, water_filling_rate
 from engine.channels.gbp import GbpResult, gbp
 from engine.channels.inputs import Alphabet
 from engine.channels.model import Channel, Transmission
@@ -123,6 +123,7 @@ __all__ = [
     "strip_bounds",
     "textbook",
     "track_prior",
+    "water_filling_rate",
     "write_masks",
     "yang_magnetisation",
 ]

@@ -14,12 +14,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine._core import checks
+from engine.channels.covariance import whitened_energies
 from engine.channels.evidence import Columns, weigh
 from engine.channels.frontier import sweep
-from engine.channels.gaussian import whitened_energies
 from engine.channels.model import Channel, Floats, checked_channel
 from engine.channels.regression import allow_for_rare_events, controlled_mean
-from engine.channels.signals import draw
 
 _BLOCK = 64  # Steps whose sum counts as one independent sample.
 _PIECE = 2048  # Steps simulated at once.
@@ -48,7 +47,7 @@ def strip_bounds(channel: Channel, rows: int = 3, columns: int = 16_384, seed: i
     pieces = math.ceil(checks.whole_number("columns", columns, 1, 10**7) / _PIECE)
     tables: tuple[list[Floats], list[Floats]] = [], []
     for piece in range(pieces):
-        sent, noise = draw(1, (_PIECE + 2 * _END, rows + 2), seed, range(piece, piece + 1))
+        sent, noise = channel.draw((_PIECE + 2 * _END, rows + 2), seed, range(piece, piece + 1))
         for table, known in zip(tables, (2, 0), strict=True):
             table.append(_blocks(channel, sent, noise, known))
 

@@ -9,7 +9,6 @@ from engine._core import checks
 from engine.channels.exact import exact_log_densities, require_feasible
 from engine.channels.gbp import fitted_window, gbp_log_densities
 from engine.channels.model import LONGEST_SIDE, Channel, Floats, checked_channel
-from engine.channels.signals import draw
 
 _WINDOWS = {"gbp3": 3, "gbp4": 4, "exact": 0}
 _SITES_AT_ONCE = 20_000
@@ -48,7 +47,7 @@ def sample_free_energies(
     log_densities, converged = np.empty(len(realisations)), np.ones(len(realisations), bool)
     step = 1 + _SITES_AT_ONCE // size**2
     for batch in (slice(start, start + step) for start in range(0, len(realisations), step)):
-        received = channel.receive(*draw(channel.users, (size, size), seed, realisations[batch]))
+        received = channel.receive(*channel.draw((size, size), seed, realisations[batch]))
         if window:
             log_densities[batch], converged[batch] = gbp_log_densities(channel, received, window)
         else:

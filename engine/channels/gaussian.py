@@ -1,32 +1,54 @@
-"""Rates in closed form, and the Gaussian model of the output that serves as a control variate."""
+"""Rates that need no simulation: Gaussian inputs, water-filling, and ±1 without interference."""
 
 import math
 
 import numpy as np
 
 from engine._core import checks
-from engine._core.compiling import kernel
+from engine.channels.covariance import covariance_root
 from engine.channels.evidence import Columns
 from engine.channels.model import SNR_LIMIT_DB, Channel, Floats, checked_channel
 
 LARGEST_SIZE = 128
+_LINES = 2048  # Frequencies u at which the integral over v is taken.
+_MOST_DOUBLINGS = 40
+# Two Fibonacci numbers. The frequencies k · (1, step) / count cover the plane evenly, and each axis finely.
+_FREQUENCY_COUNT, _FREQUENCY_STEP = 46_368, 28_657
 
 
 def gaussian_rate(channel: Channel, size: int | None = None) -> float:
-    """Bits per site when the symbols are Gaussian with power K, the number of users.
+    """Bits per site when the symbols are independent and Gaussian, with the inputs' power P = E|d|².
 
-    On a size × size lattice this is ½ log2 det(I + K·SNR·SSᵀ) / size². On the infinite plane (None) it is
-    ½ ∬ log2(1 + K·SNR·H²) du dv, with H the Fourier transform of the stencil.
+    On a size × size lattice this is ½ log2 det(I + P·SNR·SSᴴ) / size². On the infinite plane (None) it is
+    ½ ∬ log2(1 + P·SNR·|H|²) du dv, with H the channel's response. A complex channel has no ½.
 
     >>> round(gaussian_rate(Channel("hex", alpha=0.5, snr_db=0)), 4)
     0.5664
     """
-    checked_channel(channel)
+    power, parts = _power(checked_channel(channel)), 1 + channel.is_complex
     if size is None:
-        return _plane_rate(channel)
+        return parts / 2 * _mean_log_gain(channel.stencil * math.sqrt(power / channel.noise_variance))
     size = checks.whole_number("size", size, 1, LARGEST_SIZE)
-    diagonal = covariance_root(channel, size, Columns.all(size))[0]
-    return float(np.log2(diagonal / math.sqrt(channel.noise_variance)).mean())
+    diagonal = covariance_root(channel, np.eye(parts) * power / parts, size, Columns.all(size))[0]
+    return parts * float(np.log2(diagonal / math.sqrt(channel.noise_variance / parts)).mean())
+
+
+def water_filling_rate(channel: Channel) -> float:
+    """Bits per site that no input of the same power can beat on the infinite plane, however it is correlated.
+
+    Each frequency has a floor σ²/|H|², and gets the power that fills it up to a common level. The rate is
+    ½ ∬ max(0, log2(level / floor)) du dv. A complex channel has no ½.
+
+    >>> round(water_filling_rate(Channel("hex", alpha=0.5, snr_db=0)), 3)
+    0.741
+    """
+    power, parts = _power(checked_channel(channel)), 1 + channel.is_complex
+    steps = np.arange(_FREQUENCY_COUNT) / _FREQUENCY_COUNT
+    gains = np.abs(channel.response(steps, steps * _FREQUENCY_STEP)) ** 2
+    floors = np.sort(channel.noise_variance / np.maximum(gains, 1e-200))
+    # Pouring all the power over any number of the lowest floors gives a level, and the true one is the least.
+    level = ((power * len(floors) + floors.cumsum()) / np.arange(1, len(floors) + 1)).min()
+    return parts / 2 * float(np.log2(np.maximum(level / floors, 1)).mean())
 
 
 def bpsk_rate(snr_db: float) -> float:
@@ -42,57 +64,31 @@ def bpsk_rate(snr_db: float) -> float:
     return float(1 - np.average(doubt, weights=weights) / math.log(2))
 
 
-def _plane_rate(channel: Channel) -> float:
-    # For a fixed u, H = offset + swing · cos(2πv + phase), and 1 + snr·H² = snr · |H + i/√snr|². The mean of
-    # ln|z + swing · cos| is ln|z + √(z² − swing²)| − ln 2, with the larger root. That leaves one integral.
-    snr = channel.users / channel.noise_variance
-    points = 1024
-    half_angle = (np.arange(points) + 0.5) * (np.pi / 2 / points)
-    shifted = 1 + 2 * channel.alpha * np.cos(2 * half_angle) + 1j / math.sqrt(snr)
-    swing = 2 * channel.alpha * (2 * np.cos(half_angle) if channel.topology == "hex" else 1)
-    root = np.sqrt(shifted**2 - swing**2)
-    larger = np.maximum(np.abs(shifted + root), np.abs(shifted - root))
-    return float(np.log2(larger * (math.sqrt(snr) / 2)).mean())
+def _power(channel: Channel) -> float:
+    return float(channel.prior @ np.abs(channel.levels) ** 2)
 
 
-def covariance_root(channel: Channel, rows: int, columns: Columns) -> Floats:
-    """The Cholesky factor L of the samples' covariance K·SSᵀ + σ²I, as a band: L[n + k, n] at [k, n].
+def _mean_log_gain(stencil: Floats) -> float:
+    """∬ log2(1 + |H|²) du dv.
 
-    A sample that is not heard stands alone, with variance σ².
+    For a fixed u, 1 + |H|² is f(z) = flat + 2 Re(first·z + second·z²) with z = exp(2πiv). The product f(z)·f(−z) has
+    the same form in z², and twice the mean logarithm. A few such doublings (Graeffe's) leave a constant.
     """
-    from scipy.linalg import cholesky_banded
-
-    width = len(columns.sending)
-    band = np.zeros((rows * width, 2 * width + 1))
-    sending, heard = (np.array(flags, np.float64) for flags in (columns.sending, columns.heard))
-    _fill_covariance(math.sqrt(channel.users) * channel.stencil, rows, sending, heard, band)
-    band[:, 0] += channel.noise_variance
-    return cholesky_banded(band.T, lower=True, overwrite_ab=True, check_finite=False)
-
-
-def whitened_energies(channel: Channel, received: Floats, columns: Columns) -> Floats:
-    """(L⁻¹y)² for a stack (count, N1, N2). Each has mean 1, and a lattice's add up to yᵀ(K·SSᵀ + σ²I)⁻¹y."""
-    from scipy.linalg.lapack import dtbtrs as solve_triangular_banded
-
-    count, rows, _ = received.shape
-    root = covariance_root(channel, rows, columns)
-    whitened, _ = solve_triangular_banded(root, received.reshape(count, -1).T, uplo="L")
-    return whitened.T.reshape(received.shape) ** 2
-
-
-@kernel()
-def _fill_covariance(stencil: Floats, rows: int, sending: Floats, heard: Floats, band: Floats) -> None:
-    """Each symbol adds the product of its two gains to every pair of samples that hear it."""
-    width = len(sending)
-    for row in range(rows):
-        for column in range(width):
-            for first in range(9):
-                first_row, first_column = row + first // 3 - 1, column + first % 3 - 1
-                for second in range(first, 9):
-                    second_row, second_column = row + second // 3 - 1, column + second % 3 - 1
-                    gain = sending[column] * stencil[first // 3, first % 3] * stencil[second // 3, second % 3]
-                    inside = first_row >= 0 and second_row < rows
-                    if gain and inside and 0 <= first_column < width and 0 <= second_column < width:
-                        site = first_row * width + first_column
-                        distance = second_row * width + second_column - site
-                        band[site, distance] += gain * heard[first_column] * heard[second_column]
+    turns = np.exp(2j * np.pi * (np.arange(_LINES) + 0.5) / _LINES)
+    left, middle, right = stencil[0, :, None] * turns.conj() + stencil[1, :, None] + stencil[2, :, None] * turns
+    flat = 1 + abs(left) ** 2 + abs(middle) ** 2 + abs(right) ** 2
+    first, second = middle * left.conj() + right * middle.conj(), right * left.conj()
+    total = 0.0
+    for doubling in range(_MOST_DOUBLINGS):
+        swing = abs(first) + abs(second)
+        scale = abs(flat) + swing
+        total += np.log2(scale).mean() / 2**doubling
+        if (swing / scale).max() < 1e-12:
+            break
+        flat, first, second = flat / scale, first / scale, second / scale
+        flat, first, second = (
+            flat**2 + 2 * abs(second) ** 2 - 2 * abs(first) ** 2,
+            2 * flat * second - first**2,
+            second**2,
+        )
+    return float(total)

@@ -70,8 +70,8 @@ def rates():
             yield f"sample_free_energies {name} {method}", engine.sample_free_energies(channel, 5, 3, 2, method).values
         for corrected in (False, True):
             rate = engine.information_rate(channel, 9, 12, 2, edge_corrected=corrected)
-            yield f"information_rate {name} {corrected}", astuple(rate)
-        yield f"refine_rates {name}", astuple(list(engine.refine_rates([channel], 6, 12, 3))[-1][0])
+            yield f"information_rate {name} {corrected}", astuple(rate)[:4]
+        yield f"refine_rates {name}", astuple(list(engine.refine_rates([channel], 6, 12, 3))[-1][0])[:4]
         yield f"strip_bounds {name}", astuple(engine.strip_bounds(channel, 3, 400, 2))
         yield f"gaussian_rate {name}", [engine.gaussian_rate(channel, size) for size in (1, 2, 13)]
 
