@@ -97,7 +97,7 @@ def run(route: str, /, *, course: str | Path | None = None, studies: bool = True
     from lessons.kit.results import Run
 
     lesson, link = resolve(_load(course), route, settings)
-    result = Run(lesson, lesson.state(link.values))
+    result = Run(lesson, lesson.state(link.values), link.hidden, link.frame)
     for _ in result.follow([*lesson.streams, *(lesson.studies if studies else ())]):
         pass
     return result

@@ -30,15 +30,14 @@ def figure(
 ) -> None:
     lesson, asked = resolve(lessons.course(course), link.strip(), {})
     width, dpi = dimensions(lesson.figure(name), destination(output), width, dpi)  # Refuse before computing.
-    shown: dict[str, Any] = {"frame": asked.frame if frame is None else frame, "hide": asked.hidden, "title": title}
 
-    result = Run(lesson, lesson.state(asked.values))
+    result = Run(lesson, lesson.state(asked.values), asked.hidden, asked.frame if frame is None else frame)
     compute(result, lesson.streams, lesson.slug)
     # Only running a study tells what it draws. But each part has one stream, so a full figure needs no more of them.
     for study in lesson.studies:
-        if Contents(result, name, **shown).is_complete:
+        if Contents(result, name, title=title).is_complete:
             break
         compute(result, [study], study.__name__.replace("_", " "))
 
     track = partial(tqdm, desc=name, unit=" frames", leave=False)
-    print(result.save(name, output, width=width, dpi=dpi, track=track, **shown))
+    print(result.save(name, output, width=width, dpi=dpi, track=track, title=title))

@@ -19,9 +19,9 @@ from app.pages import html
 from app.server.origins import host_pattern
 from app.server.routes import Missing, routes
 from app.server.warming import warm_up
-from app.session import workers
 from engine._core import checks
 from engine._core.cores import usable_cores
+from lessons.kit import workers
 from lessons.kit.course import Course
 
 LOGIN_PAGE = Path(html.__file__).with_name("templates") / "login.html"  # Panel's own loads its logo from a CDN.

@@ -11,7 +11,7 @@ from app.pages.assets import Content
 from app.pages.plots import lesson_plots
 from app.server.login import Guarded
 from app.server.sockets import Socket
-from app.session import workers
+from lessons.kit import workers
 from lessons.kit.course import Course
 from lessons.kit.lesson import call
 from lessons.kit.links import Link

@@ -7,10 +7,10 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from app.session.failures import explain
 from app.session.packing import Batch, pack, picture_bytes
 from lessons.kit import Lesson, Refusal
 from lessons.kit.lesson import Stream, call
+from lessons.kit.refusals import explain
 from lessons.kit.results import Run
 
 MESSAGE_SECONDS = 0.02  # Steps are gathered for this long, since each message has a cost of its own.

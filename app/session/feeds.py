@@ -8,9 +8,9 @@ import asyncio
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from app.session import workers
 from app.session.batches import Batches
 from app.session.packing import Batch
+from lessons.kit import workers
 from lessons.kit.lesson import Lesson, Stream, needs
 
 SETTLE_SECONDS = 0.1  # A study starts once its sliders have rested this long.

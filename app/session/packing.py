@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from lessons.kit.pictures import Picture, Scale
+from lessons.kit.pictures import PROBABILITY, Picture, Scale
 from lessons.kit.results import Run
 from lessons.kit.updates import (
     Axes,
@@ -79,9 +78,9 @@ def picture_bytes(run: Run) -> int:
 def _content(run: Run, update: Update) -> dict[str, Any]:
     match update:
         case Frames(values=values) if scale := _scale(run, update):
-            return {"shape": values.shape[1:], "bytes": _levels(values, scale.low, scale.high)}
+            return {"shape": values.shape[1:], "bytes": scale.levels(values)}
         case Frames(values=values):
-            return {"shape": values.shape[1:], "bits": np.packbits(values.reshape(len(values), -1), axis=1)}
+            return {"shape": values.shape[1:], "bits": np.packbits(values.reshape(len(values), -1) != 0, axis=1)}
         case Outline(row=row, column=column):
             return {"row": row, "column": column}
         case Points(x=x, y=y, error=error, quotes=quotes):
@@ -90,10 +89,8 @@ def _content(run: Run, update: Update) -> dict[str, Any]:
             return {"y": y}
         case Position(x=x):
             return {"at": x}
-        case Heights(x=x, y=y, z=z):
-            dx, dy = x[1] - x[0], y[1] - y[0]
-            box = {"x": x[0] - dx / 2, "y": y[0] - dy / 2, "dw": dx * len(x), "dh": dy * len(y)}
-            return {"box": box, "shape": z.shape, "bytes": _levels(z, 0, 1)}
+        case Heights(z=z, box=box):
+            return {"box": box, "shape": z.shape, "bytes": PROBABILITY.levels(z)}
         case Axes(changes=changes):
             return dict(changes)
         case Note(text=text):
@@ -114,10 +111,3 @@ def _scale(run: Run, frames: Frames) -> Scale | None:
     picture = run.lesson.figure(frames.name)
     assert isinstance(picture, Picture)
     return None if isinstance(frames, Crosses) or picture.scale.binary else picture.scale
-
-
-def _levels(values: NDArray[Any], low: float, high: float) -> NDArray[np.uint8]:
-    levels = np.subtract(values, low, dtype=np.float32)
-    levels *= 255 / (high - low)
-    levels += 0.5
-    return levels.clip(0, 255, out=levels).astype(np.uint8)

@@ -5,11 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 from weakref import WeakSet
 
-from app.session import workers
-from app.session.failures import explain
 from app.session.feeds import Send
-from lessons.kit import Refusal
+from lessons.kit import Refusal, workers
 from lessons.kit.controls import Upload
+from lessons.kit.refusals import explain
 
 MOST_FILES = 5000
 SERVER_LIMIT = 2**30  # Bytes on their way in, over all students.

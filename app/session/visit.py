@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from app.session.failures import explain
 from app.session.feeds import Feed, Send
 from app.session.uploads import Receiver
 from lessons.kit import Lesson
 from lessons.kit.controls import Upload
 from lessons.kit.lesson import call
 from lessons.kit.links import Link
+from lessons.kit.refusals import explain
 from lessons.kit.values import check
 
 MOST_KEYS = 50

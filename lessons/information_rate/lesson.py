@@ -110,10 +110,10 @@ def references(curves: tuple[Curve, ...], axis: str, size: int, lattice: str) ->
     ]
 
 
-def setting(channel: engine.Channel, stencil: str, axis: str, size: int, lattice: str) -> Steps:
+def setting(channel: engine.Channel, axis: str, size: int, lattice: str) -> Steps:
     yield [
         marker.at(_place(channel, axis)),
-        *numbers(interference="your stencil" if stencil else f"α = {true_minus(significant(channel.alpha))}"),
+        *numbers(interference=_interference(channel)),
         *numbers(snr_db=significant(channel.snr_db)),
         *numbers(entropy=significant(channel.input_entropy, 3)),
         *numbers(where="the infinite plane" if lattice == "plane" else f"{size} × {size}"),
@@ -164,8 +164,12 @@ def _quotable(layer: Estimates, x: Sequence[float], bits: Sequence[float], error
     return layer.points(x, bits, errors, quotes=[with_error(*each, 4) for each in zip(bits, errors, strict=True)])
 
 
+def _interference(channel: engine.Channel) -> str:
+    return "your stencil" if channel.alpha is None else f"α = {true_minus(significant(channel.alpha))}"
+
+
 def _place(channel: engine.Channel, axis: str) -> float:
-    return channel.snr_db if axis == "snr" else channel.alpha
+    return channel.snr_db if axis == "snr" or channel.alpha is None else channel.alpha
 
 
 def _gaussian(channel: engine.Channel, size: int, lattice: str) -> float:

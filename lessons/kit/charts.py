@@ -1,7 +1,7 @@
 """Charts: their layers, how each is drawn, and the points that fill them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import holoviews as hv
@@ -15,6 +15,8 @@ from lessons.kit.updates import Axes, Heights, Note, PerFrame, Points, Position,
 
 # Distinct under the common kinds of colour blindness, and clear on both the light and the dark page.
 BLUE, ORANGE, GREEN, PINK, GREY = "#2a7fd4", "#d55e00", "#009e73", "#c4609b", "#7f8898"
+MARKERS = ("circle", "square", "triangle", "inverted_triangle", "diamond")
+DASHES = ("solid", "dashed", "dotted", "dashdot")
 
 Span = tuple[float | None, float | None]  # None fits that end to the data.
 PLACEHOLDER = Points("", np.array([1.0, 2.0]), np.array([1.0, 2.0]), np.array([0.1, 0.1]))
@@ -147,7 +149,7 @@ class Surface(Layer):
 
     def heights(self, x: NDArray[Any], y: NDArray[Any], heights: NDArray[Any]) -> Update:
         """`heights[j, i]` belongs to `(x[i], y[j])`, on an even grid."""
-        return Heights(self.name, x, y, heights)
+        return Heights(self.name, _floats(x), _floats(y), _floats(heights))
 
     def elements(self, shown: Heights | None = None, floor: float = -np.inf) -> list[hv.Element]:
         image = hv.Image((shown.x, shown.y, shown.z) if shown else np.zeros((2, 2), np.uint8))
@@ -170,6 +172,9 @@ class Chart:
     def axes(self, **changes: str | Span) -> Update:
         """Change `x_label`, `x_span` or `y_span` for this run."""
         return Axes(self.name, changes)
+
+    def without(self, hidden: Collection[str]) -> "Chart":
+        return replace(self, layers=[layer for layer in self.layers if not set(layer.reveals) & set(hidden)])
 
     def note(self, text: str) -> Update:
         """Say on the chart why it has nothing to show. An empty text removes the note."""

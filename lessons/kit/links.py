@@ -52,13 +52,13 @@ class Link:
         theme = word("theme", lambda text: text in THEMES, "light or dark")
         frame = word("frame", lambda text: text.isdecimal() and len(text) < 7, "a whole number, counted from 0")
 
-        parts = _names(layout.get("parts", "").lower())
+        parts = names_in(layout.get("parts", "").lower())
         problems += [
             f"There is no part {quoted(part)}. The parts are {', '.join(PARTS)}." for part in parts if part not in PARTS
         ]
         chosen = [part for part in PARTS if part in parts] or (["demo"] if embed else list(PARTS))
 
-        hide = {name: find_key(lesson, name) for name in _names(layout.get("hide", ""))}
+        hide = {name: find_key(lesson, name) for name in names_in(layout.get("hide", ""))}
         problems += [f"There is no control {quoted(name)} to hide." for name, key in hide.items() if key is None]
         hidden = [key for key in hide.values() if key]
 
@@ -94,5 +94,5 @@ def _read_files(paths: Any) -> list[tuple[str, bytes]]:
     return [(file.name, file.read_bytes()) for file in files]
 
 
-def _names(text: str) -> list[str]:
+def names_in(text: str) -> list[str]:
     return text.replace(",", " ").replace(";", " ").split()

@@ -33,6 +33,11 @@ def painted_mask(code: str, shape: tuple[int, int]) -> NDArray[np.uint8]:
     return canvas[np.ix_(*nearest)]
 
 
+def painting_code(canvas: NDArray[np.uint8]) -> str:
+    bits = base64.urlsafe_b64encode(np.packbits(canvas).tobytes()).decode().rstrip("=")
+    return f"{canvas.shape[0]}x{canvas.shape[1]}.{bits}"
+
+
 def _decode(code: str) -> NDArray[np.uint8]:
     size, bits = code.split(".")
     rows, columns = map(int, size.split("x"))

@@ -24,6 +24,15 @@ class Scale:
     clips: bool = False  # Values may lie beyond the ends.
     decimals: int = 2
 
+    def levels(self, values: NDArray[Any]) -> NDArray[np.uint8]:
+        """Each value's place on the scale, from 0 to 255. NaN gets 0."""
+        if self.binary:
+            return (values != 0) * np.uint8(255)
+        levels = np.subtract(values, self.low, dtype=np.float32)
+        levels *= 255 / (self.high - self.low)
+        levels += 0.5
+        return np.fmin(np.fmax(levels, 0, out=levels), 255, out=levels).astype(np.uint8)
+
 
 DIVERGING = interp_palette(("#0b3d82", "#5b9bd5", "#f4f1ea", "#ee9a4d", "#8f3400"), 256)
 TWO_TONES = (Cividis256[0], Cividis256[-1])
@@ -66,7 +75,8 @@ class Picture:
 
 
 def _stack(values: NDArray[Any]) -> NDArray[Any]:
-    return values.reshape(-1, *values.shape[-2:])
+    """A copy, since a lesson may go on to change its array in place."""
+    return np.array(values, ndmin=3)
 
 
 def cells(image: hv.Image, palette: tuple[str, ...], limits: tuple[float, float]) -> hv.Image:

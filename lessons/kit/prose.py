@@ -32,9 +32,8 @@ def _container(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> 
         return "</details>" if kind in ("fold", "source") else "</div>"
     title = tokens[index].info.strip().removeprefix(kind).strip()
     if kind == "source":
-        return (
-            f'<details class="fold source"><summary>The code: <code>{escape(title)}</code></summary>{_listing(title)}'
-        )
+        name = escape(re.sub(r"^course_[0-9a-f]{8}\.", "", title))  # A course's package has a made-up name.
+        return f'<details class="fold source"><summary>The code: <code>{name}</code></summary>{_listing(title)}'
     if kind == "fold":
         return f'<details class="fold"><summary>{_markdown.renderInline(title)}</summary>'
     return f'<div class="box {kind}"><h3>{_markdown.renderInline(title)}</h3>'

@@ -1,5 +1,6 @@
 """How a lesson tells the student that it cannot do something. Any other exception is a bug, and is logged."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,3 +16,11 @@ def refusing() -> Iterator[None]:
         yield
     except ValueError as objection:
         raise Refusal(str(objection)) from None
+
+
+def explain(failure: Exception) -> str:
+    """What the student is told when a lesson raises."""
+    if isinstance(failure, Refusal):
+        return str(failure)
+    logging.getLogger(__name__).error("A lesson failed", exc_info=failure)
+    return "The tutor could not compute this. Its log has the details."

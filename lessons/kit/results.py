@@ -1,6 +1,6 @@
 """The one reducer: it folds a lesson's updates into a `Run`, which every view of the lesson reads."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -36,8 +36,11 @@ Kind = TypeVar("Kind", bound=Update)
 class Run:
     """What a lesson has computed for one choice of its settings."""
 
-    def __init__(self, lesson: Lesson, state: Mapping[str, Any]) -> None:
-        self.lesson, self.state = lesson, state
+    def __init__(
+        self, lesson: Lesson, state: Mapping[str, Any], hidden: Collection[str] = (), frame: int | None = None
+    ) -> None:
+        """`hidden` and `frame` are a link's: the settings that its figures withhold, and where it is paused."""
+        self.lesson, self.state, self.hidden, self.frame = lesson, state, hidden, frame
         self._held: dict[tuple[str, str], list[Update]] = {}
 
     def fold(self, step: Step) -> None:
@@ -74,10 +77,11 @@ class Run:
         return self._last(Progress) or Progress("")
 
     def figure(self, name: str) -> Figure:
-        """A picture, or a chart with the axes of this run."""
-        figure = self.lesson.figure(name)
-        axes = self._last(Axes, name)
-        return replace(figure, **axes.changes) if axes else figure
+        """A picture, or a chart with the axes of this run and no layer that gives a hidden setting away."""
+        figure, axes = self.lesson.figure(name), self._last(Axes, name)
+        if isinstance(figure, Picture):
+            return figure
+        return replace(figure.without(self.hidden), **(axes.changes if axes else {}))
 
     def frames(self, picture: str) -> NDArray[Any]:
         """An array (frames, N1, N2) at full precision. It is empty until the first frame arrives."""
@@ -123,7 +127,7 @@ class Run:
 
     @property
     def numbers(self) -> dict[str, str]:
-        return self.numbers_at(-1)
+        return self.numbers_at(-1 if self.frame is None else self.frame)
 
     def plot(self, name: str) -> Any:
         """One figure for HoloViews: a HoloMap of a picture's frames, or an Overlay of a chart's layers."""

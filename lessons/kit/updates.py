@@ -88,6 +88,12 @@ class Heights(Update):
     y: Floats
     z: Floats
 
+    @property
+    def box(self) -> dict[str, float]:
+        """The corner and the size of the image, under Bokeh's names."""
+        dx, dy = self.x[1] - self.x[0], self.y[1] - self.y[0]
+        return {"x": self.x[0] - dx / 2, "y": self.y[0] - dy / 2, "dw": dx * len(self.x), "dh": dy * len(self.y)}
+
 
 @dataclass(frozen=True, eq=False)
 class Axes(Update):

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 
 import param
 
+from lessons.kit.charts import DASHES, MARKERS
 from lessons.kit.controls import kind_of
 from lessons.kit.lesson import Lesson, needs
 from lessons.kit.links import LAYOUT_KEYS
@@ -41,6 +42,10 @@ def mistakes_in_code(lesson: Lesson) -> Iterator[str]:
 
     for layer in lesson.layers:
         yield from unknown(f"setting that {layer.name!r} reveals:", layer.reveals, lesson.parameters)
+        yield from unknown(f"marker of {layer.name!r}:", [layer.marker], MARKERS)
+        yield from unknown(f"dash of {layer.name!r}:", [layer.dash], DASHES)
+    streams = [stream.__name__ for stream in (*lesson.streams, *lesson.studies)]
+    yield from (f"two streams are named {name!r}" for name in set(streams) if streams.count(name) > 1)
     names = [each.name for each in lesson.figures] + [layer.name for layer in lesson.layers]
     yield from (f"two figures or layers are named {name!r}" for name in set(names) if names.count(name) > 1)
 

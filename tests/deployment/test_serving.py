@@ -78,7 +78,7 @@ def test_several_processes_are_refused_where_there_is_no_fork(monkeypatch, capsy
 COUNT_THREADS = """
 import threading, time
 import engine
-from app.session import workers
+from lessons.kit import workers
 
 def count_threads(name):
     return sum(thread.name.startswith(name) for thread in threading.enumerate())

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
 
 from lessons.kit.charts import Chart, Dots, Estimates, Layer, Line, Shapes
-from lessons.kit.files.colours import level_colours, levels
+from lessons.kit.files.colours import level_colours
 from lessons.kit.files.sheet import FAINT, INK, MUTED, Sheet
 from lessons.kit.files.wording import literal
 from lessons.kit.pictures import Scale
@@ -98,10 +98,9 @@ def _draw(axes: Axes, layer: Layer, shown: Points | Position | Heights) -> None:
     match shown:
         case Position(x=x):
             axes.axvline(x, zorder=2, **_style(layer))
-        case Heights(x=x, y=y, z=z):
-            dx, dy = (x[1] - x[0]) / 2, (y[1] - y[0]) / 2
-            extent = (x[0] - dx, x[-1] + dx, y[0] - dy, y[-1] + dy)
-            colours = level_colours(SURFACE)[levels(z, SURFACE)]
+        case Heights(z=z, box=box):
+            extent = (box["x"], box["x"] + box["dw"], box["y"], box["y"] + box["dh"])
+            colours = level_colours(SURFACE)[SURFACE.levels(z)]
             axes.imshow(colours, extent=extent, origin="lower", aspect="auto", interpolation="nearest", zorder=0.9)
         case Points(x=x, y=y) if isinstance(layer, Shapes):
             for corners in np.ma.clump_unmasked(np.ma.masked_invalid(x + y)):

@@ -1,7 +1,6 @@
 """A value's colour on a fixed scale, as the page shows it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,13 +15,6 @@ LEVELS = 256
 
 def rgb(colours: Sequence[str]) -> Bytes:
     return np.array([ImageColor.getrgb(colour)[:3] for colour in colours], np.uint8).reshape(-1, 3)
-
-
-def levels(values: NDArray[Any], scale: Scale) -> Bytes:
-    if scale.binary:
-        return (values != 0) * np.uint8(LEVELS - 1)
-    shifted = np.subtract(values, scale.low, dtype=np.float32)
-    return np.fmin(np.fmax(shifted * ((LEVELS - 1) / (scale.high - scale.low)) + 0.5, 0), LEVELS - 1).astype(np.uint8)
 
 
 def level_colours(scale: Scale) -> Bytes:

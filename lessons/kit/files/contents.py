@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from lessons.kit.charts import Chart, Layer
 from lessons.kit.files import wording
 from lessons.kit.lesson import Lesson, call
+from lessons.kit.links import names_in
 from lessons.kit.maths import NUMBER
 from lessons.kit.results import Run
 from lessons.kit.updates import Heights, Points, Position
@@ -29,15 +30,15 @@ class Contents:
     ) -> None:
         self.run, self.figure = run, run.figure(name)
         self.title = self.figure.title if title is None else title
+        frame = run.frame if frame is None else frame
         self.is_paused = frame is not None
         self.frame = _frame(-1 if frame is None else frame, run.timeline.frames)
-        self.hidden = _keys(run.lesson, hide)
+        self.hidden = sorted({*run.hidden, *_keys(run.lesson, hide)})
         self.reported = [*run.lesson.reported, *reported]
 
     @property
     def layers(self) -> list[Layer]:
-        every = self.figure.layers if isinstance(self.figure, Chart) else ()
-        return [layer for layer in every if not set(layer.reveals) & set(self.hidden)]
+        return list(self.figure.without(self.hidden).layers) if isinstance(self.figure, Chart) else []
 
     @cached_property
     def filled(self) -> list[tuple[Layer, Points | Position | Heights]]:
@@ -77,8 +78,7 @@ class Contents:
     def settings(self) -> dict[str, Any]:
         """As in the page's downloads, one is None if it has no effect or would give a withheld layer away."""
         lesson = self.run.lesson
-        secret = {key for layer in lesson.layers for key in layer.reveals if key in self.hidden}
-        blank = {*secret, *call(lesson.unused, self.run.state)}
+        blank = {*lesson.secrets(self.hidden), *call(lesson.unused, self.run.state)}
         return {key: None if key in blank else value for key, value in self.run.settings.items()}
 
     @property
@@ -110,8 +110,8 @@ def _frame(frame: Any, count: int) -> int:
 
 def _keys(lesson: Lesson, hide: str | Collection[str]) -> list[str]:
     keys = []
-    for name in hide.replace(",", " ").split() if isinstance(hide, str) else hide:
+    for name in names_in(hide) if isinstance(hide, str) else hide:
         if (key := find_key(lesson, name)) is None:
             raise ValueError(f"There is no setting {name!r} to hide. The settings are {', '.join(lesson.linkable)}.")
         keys.append(key)
-    return sorted(set(keys))
+    return keys

@@ -9,7 +9,7 @@ from matplotlib.patches import Patch, Rectangle
 from matplotlib.path import Path
 from numpy.typing import NDArray
 
-from lessons.kit.files.colours import Bytes, level_colours, levels
+from lessons.kit.files.colours import Bytes, level_colours
 from lessons.kit.files.sheet import GAP, MUTED, POINTS, Sheet
 from lessons.kit.formats import significant, true_minus
 from lessons.kit.pictures import Picture, Scale
@@ -51,7 +51,7 @@ class Lattice:
         sheet.finish(is_labelled=sheet.contents.is_moving)
 
     def levels_at(self, frame: int) -> Bytes:
-        return levels(at_frame(self.values, frame), self.scale)
+        return self.scale.levels(at_frame(self.values, frame))
 
     def crossed_at(self, frame: int) -> NDArray[np.bool_]:
         return at_frame(self.crosses, frame) if len(self.crosses) else np.zeros(self.shape, bool)

@@ -5,6 +5,7 @@ HoloViews renders each figure once, and later frames go straight into its data s
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import holoviews as hv
 import panel as pn
@@ -15,11 +16,11 @@ from lessons.kit.view.layout import column, html, row
 
 class LiveFigure:
     def __init__(self, placeholder: hv.Overlay, flex: dict[str, str]) -> None:
-        self.plot = bare_plot(placeholder)
+        self.plot: Any = bare_plot(placeholder)
         if self.plot.document:
             self.plot.document.remove_root(self.plot)
         self.plot.update(margin=0, width=None, height=None, min_width=0, min_height=0, sizing_mode="stretch_width")
-        self.parts = [part for part in (*self.plot.renderers, *self.plot.center) if part.name]
+        self.parts: list[Any] = [part for part in (*self.plot.renderers, *self.plot.center) if part.name]
         for part in self.parts:
             part.visible = False
         self.caption, self.legend = html(margin=(0, 0, 4, 0)), html(margin=(4, 0, 0, 0))

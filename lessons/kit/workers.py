@@ -1,4 +1,4 @@
-"""The server's two queues of work. Kernels release the GIL, so threads use every core."""
+"""The two queues of work that all pages and views share. Kernels release the GIL, so threads use every core."""
 
 import os
 import sys
