@@ -56,8 +56,8 @@ class ChartView(LiveFigure):
             layer, role = part.name.split(":")
             content = shown.get(layer)
             part.visible = content is not None and (role != "bars" or content.error is not None)
-            if part.visible and self._drawn.get(part.name) != (content, floor):
-                self._drawn[part.name] = content, floor
+            if part.visible and self._drawn.get(part.id) != (content, floor):
+                self._drawn[part.id] = content, floor
                 _fill(part, role, content, floor)
         self.key = "".join(entry for name, entry in self._entries.items() if name in shown)
         if note := note_of(run, chart):

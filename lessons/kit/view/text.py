@@ -53,7 +53,7 @@ def whole_lesson(
 
 
 def _narrow(*parts: Any) -> pn.Column:
-    return column(*parts, max_width=720, align="center")
+    return column(*parts, max_width=720, styles={"margin-inline": "auto"})
 
 
 def _terms(course: Course, lesson: Lesson, words: Wording) -> str:
