@@ -16,9 +16,7 @@ from lessons.kit.view.layout import column, html, problems, row
 
 BUSY = "The server is busy: every seat is taken. Please reload this page in a minute."
 # Panel's bare page has no viewport, so a phone would shrink it.
-PAGE = """{% extends base %}
-{% block preamble %}<meta name="viewport" content="width=device-width, initial-scale=1">{% endblock %}
-{% block contents %}{{ embed(roots.tutor) }}{% endblock %}"""
+PAGE = '{% block preamble %}{{ super() }}<meta name="viewport" content="width=device-width">{% endblock %}'
 
 
 def address(route: str, query: str) -> str:
@@ -70,15 +68,15 @@ class Tutor:
 
 def serve() -> None:
     course = lessons.course(os.environ.get("LATTICE_TUTOR_COURSE") or None)
+    assert pn.state.curdoc
+    pn.state.curdoc.template = PAGE
     if seats.are_all_taken():
-        content: Any = html(problems([BUSY]), margin=20)
-    else:
-        assert pn.state.curdoc
-        seats.take(pn.state.curdoc.session_context)
-        pn.state.on_session_destroyed(seats.release)
-        query = {key: texts[-1].decode(errors="replace") for key, texts in pn.state.session_args.items()}
-        content = Tutor(course, query).layout
-    pn.Template(PAGE, items={"tutor": content}).servable(title=course.title)
+        html(problems([BUSY]), margin=20).servable(title=course.title)
+        return
+    seats.take(pn.state.curdoc.session_context)
+    pn.state.on_session_destroyed(seats.release)
+    query = {key: texts[-1].decode(errors="replace") for key, texts in pn.state.session_args.items()}
+    Tutor(course, query).layout.servable(title=course.title)
 
 
 if pn.state.served:

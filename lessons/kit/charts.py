@@ -115,7 +115,9 @@ class Shapes(Layer):
         # An area's glyph takes any outline later, but HoloViews itself would close it along the x axis.
         shapes = self._through(hv.Area, None)
         if shown:
-            shapes = hv.Polygons([{"x": shown.x, "y": shown.y}], label=self.label)
+            corners = np.column_stack([shown.x, shown.y])
+            pieces = np.ma.clump_unmasked(np.ma.masked_invalid(shown.y))
+            shapes = hv.Polygons([corners[piece] for piece in pieces], label=self.label)
         style = {
             "fill_color": self.colour,
             "fill_alpha": 0.18,

@@ -8,6 +8,7 @@ from typing import Any
 import holoviews as hv
 import holoviews.plotting.bokeh
 import numpy as np
+import panel as pn
 from bokeh.document import Document
 from bokeh.models import BasicTickFormatter, Plot
 from numpy.typing import NDArray
@@ -29,6 +30,7 @@ Limits = tuple[float, float]
 @cache
 def prepare_notebook() -> None:
     """Give a notebook the scripts that draw, from the installed packages. Elsewhere this only chooses Bokeh."""
+    pn.config.inline = True  # For the styles of the widgets. A server ignores it.
     hv.extension("bokeh", inline=True, logo=False)
 
 
@@ -57,10 +59,15 @@ def lattice(scale: Scale, values: NDArray[Any], marks: Sequence[hv.Element] = ()
     """One frame, with the cell of row r and column c, counted from 1, at (c, r)."""
     rows, columns = values.shape
     bounds = (0.5, 0.5, columns + 0.5, rows + 0.5)
-    image = hv.Image(values[::-1].astype(float), ["column", "row"], "value", bounds=bounds)
+    image = hv.Image(on_scale(scale, values)[::-1].astype(float), ["column", "row"], "value", bounds=bounds)
     image = cells(image, scale.palette, (scale.low, scale.high)).opts(backend="bokeh", **image_options)
     axes = {"xlim": bounds[::2], "ylim": bounds[1::2], "invert_yaxis": True, "xaxis": None, "yaxis": None}
     return hv.Overlay([image, *marks]).opts(backend="bokeh", **axes)
+
+
+def on_scale(scale: Scale, values: NDArray[Any]) -> NDArray[Any]:
+    """A lesson may give a two-valued picture as booleans, whatever its two values are."""
+    return np.where(values > 0, scale.high, scale.low) if scale.binary else values
 
 
 def tooltips(scale: Scale) -> list[tuple[str, str]]:

@@ -49,19 +49,39 @@ def test_two_lessons_in_an_app_whose_folder_has_its_own_app_and_static(visit, tm
     assert "Traceback" not in server.output()
 
 
-def test_live_needs_no_plugin_and_keeps_to_the_seat_limit(visit):
-    with panel_serve("app/live.py", LATTICE_TUTOR_SESSIONS="1") as server:
-        page = visit("live?lesson=cleaning&J=7&region=painted", url=server.url, wait=False)
-        page.get_by_text("Sweep 8 of 8").wait_for(timeout=90_000)
+def test_live_with_no_plugin_and_its_seats(visit):
+    quick_to_forget = ("--check-unused-sessions", 200, "--unused-session-lifetime", 8000)
+    with panel_serve("app/live.py", *quick_to_forget, LATTICE_TUTOR_SESSIONS="1") as server:
+        page = visit("live?lesson=cleaning&J=7&snr_db=3", server.url, wait=False)
         page.get_by_text("J = “7” was not used").wait_for()
+        page.get_by_text("Sweep 8 of 8").wait_for()
+        late = visit("live", server.url, wait=False)
+        late.get_by_text("The server is busy").wait_for()
+
+        belief = canvas(page, 2)
+        side = belief.bounding_box()["width"]
+        page.locator(".bk-Figure").nth(2).click(position={"x": side * 4.5 / 32, "y": side * 1.5 / 32})
+        wait_until(page, lambda: page.query() == {"lesson": "cleaning", "snr_db": "3.0", "antenna": "2,5"})
+
+        page.get_by_role("button", name="Paint my own").click()
+        page.get_by_role("button", name="Undo").wait_for()
+        page.get_by_text("Drag on the left picture").wait_for()
+        page.wait_for_timeout(500)
         blank, box = pixels(page, 0), canvas(page, 0).bounding_box()
         page.mouse.move(box["x"] + 30, box["y"] + 30)
         page.mouse.down()
-        page.mouse.move(box["x"] + 120, box["y"] + 120, steps=6)
+        page.mouse.move(box["x"] + 120, box["y"] + 60, steps=6)
         page.mouse.up()
-        wait_until(page, lambda: pixels(page, 0) != blank and "painting=32x32" in page.evaluate("location.search"))
+        wait_until(page, lambda: "painting" in page.query() and pixels(page, 0) != blank)
 
-        visit("live", url=server.url, wait=False).get_by_text("every seat is taken").wait_for()
-        page.get_by_label("Lesson").select_option("llr")
-        page.locator("[data-number=chance]", has_text="0.963").first.wait_for()
-    assert "Traceback" not in server.output()
+        page.get_by_label("Lesson").select_option(label="1. " + COURSE[0].notes.title)
+        wait_until(page, lambda: list(page.query()) == ["lesson"])
+        page.get_by_role("heading", name=COURSE[0].notes.title).wait_for()
+        page.goto("about:blank")
+
+        def has_a_seat():
+            late.reload()
+            return "busy" not in late.get_by_text(re.compile("The server is busy|What you will learn")).inner_text()
+
+        wait_until(late, has_a_seat, seconds=3)
+    assert "Traceback" not in server.output(), server.output()

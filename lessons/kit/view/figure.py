@@ -20,6 +20,7 @@ class LiveFigure:
         if self.plot.document:
             self.plot.document.remove_root(self.plot)
         self.plot.update(margin=0, width=None, height=None, min_width=0, min_height=0, sizing_mode="stretch_width")
+        self.plot.output_backend = "canvas"  # For plots this small, WebGL only adds a copy.
         self.parts: list[Any] = [part for part in (*self.plot.renderers, *self.plot.center) if part.name]
         for part in self.parts:
             part.visible = False

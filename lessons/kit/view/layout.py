@@ -19,6 +19,10 @@ def column(*parts: Any, styles: dict[str, str] | None = None, **options: Any) ->
     return pn.Column(*parts, styles={"min-width": "0"} | (styles or {}), **WIDE | options)
 
 
+def centred(widest: int) -> dict[str, str]:
+    return {"width": "100%", "max-width": f"{widest}px", "margin-inline": "auto"}
+
+
 def row(*parts: Any, **options: Any) -> pn.FlexBox:
     """It wraps when there is no room."""
     return pn.FlexBox(*parts, **WIDE | {"gap": "6px 10px", "align_items": "center"} | options)

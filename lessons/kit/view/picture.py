@@ -10,7 +10,7 @@ from bokeh.models import CustomJS, HoverTool
 from numpy.typing import NDArray
 
 from lessons.kit.pictures import CROSS, OUTLINE, Scale, cross_marks, outline_marks
-from lessons.kit.plots import corners, cross_places, lattice, tooltips
+from lessons.kit.plots import corners, cross_places, lattice, on_scale, tooltips
 from lessons.kit.updates import Outline
 from lessons.kit.view.figure import LiveFigure
 
@@ -31,6 +31,7 @@ class PictureView(LiveFigure):
         super().__init__(placeholder, {"flex": "1 1 96px", "max-width": "330px"})
         self.shape = (1, 1)
         self.key = _key(scale, crosses_mean)
+        self._scale = scale
         self._named = {part.name: part for part in self.parts}
         self._drawn: dict[str, Any] = {}
 
@@ -74,7 +75,7 @@ class PictureView(LiveFigure):
         if values is None:
             return
         rows, columns = values.shape
-        sent = values.astype(np.uint8 if values.dtype in (bool, np.uint8) else np.float32, order="C")
+        sent = on_scale(self._scale, values).astype(np.int8 if self._scale.binary else np.float32, order="C")
         image.data_source.data = {"image": [sent], "x": [0.5], "y": [0.5], "dw": [columns], "dh": [rows]}
         if values.shape != self.shape or "shape" not in self._drawn:
             self.shape = self._drawn["shape"] = (rows, columns)

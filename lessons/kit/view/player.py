@@ -5,7 +5,7 @@ from html import escape
 import panel as pn
 
 from lessons.kit.updates import Timeline
-from lessons.kit.view.layout import WIDE, column, html
+from lessons.kit.view.layout import WIDE, centred, column, html
 
 SECONDS_PER_RUN = 4
 SHORTEST, LONGEST = 60, 600  # Milliseconds a frame. Panel gathers the changes of 50 ms into one.
@@ -27,7 +27,7 @@ class Player:
         )
         self.widget.jscallback(direction=REWIND)
         self._position = html()
-        self.layout = column(self._position, self.widget, styles={"max-width": "520px"}, align="center", visible=False)
+        self.layout = column(self._position, self.widget, styles=centred(520), visible=False)
         self._timeline = Timeline("")
         self._wanted = frame
         self._is_following = False

@@ -12,7 +12,7 @@ from lessons.kit.view.layout import button, html, row
 class ProgressView:
     def __init__(self, computation: Computation) -> None:
         self._computation = computation
-        self._bar = pn.indicators.Progress(value=0, max=100, bar_color="primary", width=110, margin=0)
+        self._bar = pn.indicators.Progress(value=0, max=100, bar_color="primary", width=110, margin=0, align="center")
         self._text = html(styles={"flex": "1 1 100px"})
         self._button = button("Stop", computation.stop_or_resume)
         self.layout = row(self._bar, self._text, self._button, margin=(8, 0, 0, 0))

@@ -10,7 +10,7 @@ import panel as pn
 from lessons.kit.course import Course
 from lessons.kit.lesson import Lesson, call
 from lessons.kit.links import Link
-from lessons.kit.view.layout import column, row
+from lessons.kit.view.layout import centred, column, row
 from lessons.kit.view.presets import Presets
 from lessons.kit.view.questions import question_view
 from lessons.kit.view.wording import Wording
@@ -53,7 +53,7 @@ def whole_lesson(
 
 
 def _narrow(*parts: Any) -> pn.Column:
-    return column(*parts, max_width=720, styles={"margin-inline": "auto"})
+    return column(*parts, styles=centred(720))
 
 
 def _terms(course: Course, lesson: Lesson, words: Wording) -> str:

@@ -109,6 +109,12 @@ def test_plots_are_holoviews_objects_with_the_runs_numbers():
     assert hv.render(picture).renderers and hv.render(chart).renderers
 
 
+def test_every_figure_of_the_channel_plots_and_its_bits_have_two_colours():
+    run = lessons.run("channel", n1=6, n2=6, studies=False)
+    assert all(hv.render(run.plot(figure.name)).renderers for figure in run.lesson.figures)
+    assert set(run.plot("sent")[0].get(0).dimension_values(2)) == {-1, 1}
+
+
 @in_a_loop
 async def test_the_examples_in_the_docs_run():
     names = {}
