@@ -55,3 +55,7 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
         return dispatcher
 
     return compile_lazily
+
+
+# For the parts of a kernel that allocate nothing, so that numba need not count references to their arrays.
+inner_kernel = kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)

@@ -1,6 +1,6 @@
-"""Eight floats that a kernel adds, multiplies and divides at once.
+"""Four floats that a kernel adds, multiplies and divides at once.
 
-Numba turns long loops into SIMD instructions by itself, but GBP's loops are only eight states long. Here a
+Numba turns long loops into SIMD instructions by itself, but GBP's loops are only a few states long. Here a
 kernel can say so directly: `store(out, at, load(left, at) * load(right, at))`. LLVM maps a vector to whatever
 registers the processor has. Nothing checks bounds: arrays are flat, contiguous and padded by `padded`.
 """
@@ -13,13 +13,20 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
+from numba.core import cgutils
 from numba.extending import models, overload, register_model
 from numpy.typing import NDArray
 
+from engine._core.compiling import inner_kernel
+
 intrinsic: Any = extending.intrinsic  # Callers leave out its first argument, which numba's stubs do not know.
 
-LANES = 8
-_REGISTER = ir.VectorType(ir.DoubleType(), LANES)
+LANES = 4
+REGISTER = ir.VectorType(ir.DoubleType(), LANES)
+_SPARE_VECTORS = 4
+_ROUNDER = 1.5 * 2**52 + 1023  # Adding this leaves the nearest whole number, as a float's exponent, in the lowest bits.
+_LN_2 = math.log(2)
+_SERIES = tuple(1 / math.factorial(power) for power in range(10, -1, -1))
 
 
 def padded(length: int) -> int:
@@ -29,8 +36,9 @@ def padded(length: int) -> int:
 
 def aligned(*shape: int) -> NDArray[np.float64]:
     """An empty array that starts on a cache line, so that no vector straddles two."""
-    spare = np.empty(math.prod(shape) + LANES)
-    start = -(spare.ctypes.data // spare.itemsize) % LANES
+    line = 8
+    spare = np.empty(math.prod(shape) + line)
+    start = -(spare.ctypes.data // spare.itemsize) % line
     return spare[start : start + math.prod(shape)].reshape(shape)
 
 
@@ -45,12 +53,14 @@ _VECTOR = _VectorType()
 @register_model(_VectorType)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _REGISTER)
+        super().__init__(manager, numba_type, REGISTER)
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.bitcast(builder.gep(data, [arguments[1]]), _REGISTER.as_pointer())
+    data = arguments[0]
+    if isinstance(signature.args[0], types.Array):
+        data = context.make_array(signature.args[0])(context, builder, data).data
+    return builder.bitcast(builder.gep(data, [arguments[1]]), REGISTER.as_pointer())
 
 
 def _shuffle(builder: Any, vector: Any, order: list[int], second: Any = None) -> Any:
@@ -59,7 +69,7 @@ def _shuffle(builder: Any, vector: Any, order: list[int], second: Any = None) ->
 
 @intrinsic
 def load(_: Any, array: Any, start: Any) -> Any:
-    """array[start : start + 8]"""
+    """array[start : start + 4]"""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=8)
@@ -68,23 +78,8 @@ def load(_: Any, array: Any, start: Any) -> Any:
 
 
 @intrinsic
-def pick(_: Any, array: Any, places: Any, start: Any) -> Any:
-    """array[places[start : start + 8]]"""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        values, indices = (context.make_array(signature.args[n])(context, builder, arguments[n]).data for n in (0, 1))
-        vector, first = _REGISTER(None), builder.gep(indices, [arguments[2]])
-        for lane in map(ir.IntType(32), range(LANES)):
-            place = builder.zext(builder.load(builder.gep(first, [lane])), ir.IntType(64))
-            vector = builder.insert_element(vector, builder.load(builder.gep(values, [place])), lane)
-        return vector
-
-    return _VECTOR(array, places, types.intp), emit
-
-
-@intrinsic
 def store(_: Any, array: Any, start: Any, vector: Any) -> Any:
-    """array[start : start + 8] = vector"""
+    """array[start : start + 4] = vector"""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=8)
@@ -93,32 +88,30 @@ def store(_: Any, array: Any, start: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def repeat(_: Any, number: Any) -> Any:
-    """One number in all eight lanes."""
+def spare_vectors(_: Any) -> Any:
+    """Room to `store` and `load` four vectors, which stay in registers if the loops over them unroll."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first_lane = builder.insert_element(_REGISTER(None), arguments[0], ir.IntType(32)(0))
+        room = cgutils.alloca_once(builder, ir.ArrayType(REGISTER, _SPARE_VECTORS))
+        return builder.bitcast(room, ir.DoubleType().as_pointer())
+
+    return types.CPointer(types.float64)(), emit
+
+
+@intrinsic
+def repeat(_: Any, number: Any) -> Any:
+    """One number in every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first_lane = builder.insert_element(REGISTER(None), arguments[0], ir.IntType(32)(0))
         return _shuffle(builder, first_lane, [0] * LANES)
 
     return _VECTOR(types.float64), emit
 
 
 @intrinsic
-def alternate(_: Any, even: Any, odd: Any) -> Any:
-    """Two numbers in turn."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pair = _REGISTER(None)
-        for lane, number in enumerate(arguments):
-            pair = builder.insert_element(pair, number, ir.IntType(32)(lane))
-        return _shuffle(builder, pair, [0, 1] * (LANES // 2))
-
-    return _VECTOR(types.float64, types.float64), emit
-
-
-@intrinsic
 def unzip(_: Any, first: Any, second: Any) -> Any:
-    """The even and the odd ones of sixteen numbers."""
+    """The even and the odd ones of eight numbers."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         halves = [_shuffle(builder, arguments[0], [*range(start, 2 * LANES, 2)], arguments[1]) for start in (0, 1)]
@@ -127,34 +120,77 @@ def unzip(_: Any, first: Any, second: Any) -> Any:
     return types.UniTuple(_VECTOR, 2)(_VECTOR, _VECTOR), emit
 
 
-@intrinsic
-def add_lanes(_: Any, vector: Any) -> Any:
-    """The sum of the eight lanes."""
+def _larger(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", left, right), left, right)
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        total = arguments[0]
-        for distance in (4, 2, 1):
-            total = builder.fadd(total, _shuffle(builder, total, [lane ^ distance for lane in range(LANES)]))
-        return builder.extract_element(total, ir.IntType(32)(0))
 
-    return types.float64(_VECTOR), emit
+def _arithmetic(instruction: str) -> Callable[..., Any]:
+    return lambda builder, left, right: getattr(builder, instruction)(left, right, flags=["contract"])
+
+
+def _lane_by_lane(combine: Callable[..., Any]) -> Any:
+    @intrinsic
+    def lane_by_lane(_: Any, left: Any, right: Any) -> Any:
+        return _VECTOR(_VECTOR, _VECTOR), lambda context, builder, signature, pair: combine(builder, *pair)
+
+    return lane_by_lane
+
+
+def _across_lanes(combine: Callable[..., Any]) -> Any:
+    @intrinsic
+    def across_lanes(_: Any, vector: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            total = arguments[0]
+            for distance in (2, 1):
+                total = combine(builder, total, _shuffle(builder, total, [lane ^ distance for lane in range(LANES)]))
+            return builder.extract_element(total, ir.IntType(32)(0))
+
+        return types.float64(_VECTOR), emit
+
+    return across_lanes
 
 
 def _define(instruction: str, *operators: Callable[..., Any]) -> None:
-    @intrinsic
-    def lane_by_lane(_: Any, left: Any, right: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return getattr(builder, instruction)(*arguments, flags=["contract"])
-
-        return _VECTOR(_VECTOR, _VECTOR), emit
+    apply = _lane_by_lane(_arithmetic(instruction))
 
     def for_vectors(left: Any, right: Any) -> Any:
-        return (lambda left, right: lane_by_lane(left, right)) if left == right == _VECTOR else None
+        return (lambda left, right: apply(left, right)) if left == right == _VECTOR else None
 
     for function in operators:
         overload(function, strict=False)(for_vectors)
 
 
 _define("fadd", operator.add, operator.iadd)
+_define("fsub", operator.sub)
 _define("fmul", operator.mul)
 _define("fdiv", operator.truediv)
+larger = _lane_by_lane(_larger)
+add_lanes = _across_lanes(_arithmetic("fadd"))
+largest_lane = _across_lanes(_larger)
+
+
+@intrinsic
+def _lowest_bits_as_exponent(_: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        words = ir.VectorType(ir.IntType(64), LANES)
+        return builder.bitcast(builder.shl(builder.bitcast(arguments[0], words), words([52] * LANES)), REGISTER)
+
+    return _VECTOR(_VECTOR), emit
+
+
+@inner_kernel
+def exp(power: Any) -> Any:
+    """e^x = 2^k · e^r to 12 digits, for x up to 709. It is exactly 0 below −709."""
+    power = larger(power, repeat(-1023 * _LN_2))
+    rounded = power * repeat(1 / _LN_2) + repeat(_ROUNDER)
+    remainder = power - (rounded - repeat(_ROUNDER)) * repeat(_LN_2)
+    series = repeat(_SERIES[0])
+    for term in range(1, len(_SERIES)):
+        series = series * remainder + repeat(_SERIES[term])
+    return series * _lowest_bits_as_exponent(rounded)
+
+
+@inner_kernel
+def fill(array: NDArray[np.float64], value: float) -> None:
+    for at in range(0, array.size, LANES):
+        store(array, at, repeat(value))

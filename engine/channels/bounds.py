@@ -15,8 +15,8 @@ import numpy as np
 
 from engine._core import checks
 from engine.channels.covariance import whitened_energies
-from engine.channels.evidence import Columns, weigh
-from engine.channels.frontier import sweep
+from engine.channels.evidence import Columns
+from engine.channels.exact import log_steps
 from engine.channels.model import Channel, Floats, checked_channel
 from engine.channels.regression import allow_for_rare_events, controlled_mean
 
@@ -71,9 +71,7 @@ def _blocks(channel: Channel, sent: Floats, noise: Floats, known: int) -> Floats
         heard = np.array([1 <= line <= height for line in range(lines + 2)])
         columns = Columns(tuple(sending[kept].tolist()), tuple(heard[kept].tolist()))
         samples = np.ascontiguousarray((received * heard)[:, :, kept])
-        evidence = weigh(channel, samples, columns)
-        steps = sweep(channel, evidence.tables, columns)[0] + evidence.log_peaks
-        log_densities.append(steps.reshape(samples.shape[1:]).sum(axis=1))
+        log_densities.append(log_steps(channel, samples, columns)[0].sum(axis=1))
         whitened.append(whitened_energies(channel, samples, columns)[0].sum(axis=1) - height)
     bits = channel.rate_bits(log_densities[0] - log_densities[1], 1)
     per_step = np.column_stack([bits, *whitened, noise[0, :, 1:-1] ** 2 - 1])

@@ -1,22 +1,30 @@
-"""What one sample says about the sites around it.
+"""What the solvers share: the evidence of samples and of a decoder, and the scale of the prior.
 
-Number the levels 0 … K. All neighbours leak with the same weight, so a sample's likelihood depends only on its
-own site's level and on the sum of its neighbours' levels. The two are packed into one small number,
+Each solver finds, for s = `channel.sharpness`,
 
-    code = own level × own_stride + Σ neighbours' levels
+    Z = Σ_d Π_sites prior(d) · exp(ℓ·[d is the higher point] − s·|y − Sd|²) · Π_bonds exp(J d d′)
 
-and every solver looks its factors up by code: 14 exponentials a sample for one user, not one for each state.
+and ln p(y) is ln Z, less the same without the samples, plus the Gaussian's constant.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine._core.compiling import kernel
-from engine.channels.model import NEIGHBOURS, Channel, Floats, checked_channel, checked_samples
-from engine.channels.signals import interfere
+from engine._core import checks
+from engine._core.compiling import inner_kernel
+from engine._core.vectors import LANES, larger, largest_lane, load, repeat, store
+from engine.channels.model import Channel, Floats, Signals, checked_channel, checked_samples
+from engine.channels.signals import correlate
+from engine.ising.partition import prior_log_z
+from engine.ising.prior import IsingPrior
+
+Complexes = NDArray[np.complex128]
+
+SUREST_LLR = 100.0
 
 
 @dataclass(frozen=True)
@@ -31,84 +39,64 @@ class Columns:
         return cls((True,) * count, (True,) * count)
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """P(own level) · p(sample | code) = tables[lattice, site, code] · exp(log_peaks[lattice, site])."""
-
-    tables: Floats
-    log_peaks: Floats
-
-
-def own_stride(topology: str, users: int) -> int:
-    return len(NEIGHBOURS[topology]) * users + 1
-
-
-def weigh(channel: Channel, received: Floats, columns: Columns | None = None, in_logs: bool = False) -> Evidence:
-    """The evidence of a stack of lattices (count, N1, N2). Each table's largest entry is 1, or 0 in logs."""
-    count, rows, width = received.shape
-    columns = columns or Columns.all(width)
-    sending, heard = (np.tile(np.array(flags, np.float64), rows) for flags in (columns.sending, columns.heard))
-    tables = np.empty((count, rows * width, (channel.users + 1) * own_stride(channel.topology, channel.users)))
-    log_peaks = np.empty((count, rows * width))
-    _fill_tables(
-        received.reshape(count, -1),
-        _count_neighbours(channel, sending.reshape(rows, width)).ravel(),
-        sending,
-        heard,
-        np.log(channel.prior),
-        channel.alpha,
-        channel.noise_variance,
-        in_logs,
-        tables,
-        log_peaks,
-    )
-    return Evidence(tables, log_peaks)
+def checked_llr(channel: Channel, llr: ArrayLike | None, shape: tuple[int, ...]) -> Floats:
+    """A decoder's ln P(higher point) / P(lower point) for each site, cut to ±100. None gives zeros."""
+    if llr is None:
+        return np.zeros(shape)
+    if len(channel.levels) != 2:
+        raise ValueError(f"llr needs inputs with two points, not {len(channel.levels)}")
+    odds = checks.numbers("llr", llr, -math.inf, math.inf)
+    if odds.shape != shape:
+        raise ValueError(f"llr must have the shape of received, {shape}, not {odds.shape}")
+    return np.ascontiguousarray(np.clip(odds, -SUREST_LLR, SUREST_LLR))
 
 
-def lone_means(channel: Channel, received: ArrayLike) -> Floats:
-    """E[d | its own sample], with the interference taken as extra Gaussian noise."""
-    channel, received = checked_channel(channel), checked_samples(received)
-    interferers = _count_neighbours(channel, np.ones(received.shape))
-    variance = channel.noise_variance + channel.users * channel.alpha**2 * interferers
-    levels, prior = channel.levels[:, None, None], channel.prior[:, None, None]
-    log_weights = -((received - levels) ** 2) / (2 * variance)
-    weights = prior * np.exp(log_weights - log_weights.max(axis=0))
-    return (weights * levels).sum(axis=0) / weights.sum(axis=0)
+def extrinsic_llr(marginals: Floats, llr: Floats) -> Floats | None:
+    """What the posterior [row, column, level] adds to a decoder's LLRs, or None for more than two levels."""
+    if marginals.shape[-1] != 2:
+        return None
+    logs = np.log(np.maximum(marginals, 1e-300))
+    return logs[..., 1] - logs[..., 0] - llr
 
 
-def _count_neighbours(channel: Channel, sending: Floats) -> Floats:
-    return interfere(sending[None], channel.neighbours, 1.0)[0] - sending
+def log_prior_scale(channel: Channel, llr: Floats, solve_without_samples: Callable[[], float]) -> float:
+    """ln Z without the samples. It takes a run of the solver only for an Ising input that has LLRs too."""
+    inputs = channel.inputs
+    if isinstance(inputs, IsingPrior) and inputs.coupling:
+        if llr.any():
+            return solve_without_samples()
+        return prior_log_z(inputs, llr.shape) - llr.size * float(np.logaddexp(inputs.field, -inputs.field))
+    if not llr.any():
+        return 0.0
+    low, high = np.log(channel.prior)
+    return float(np.logaddexp(low, high + llr).sum())
 
 
-@kernel()
-def _fill_tables(
-    received: Floats,
-    interferers: Floats,
-    sending: Floats,
-    heard: Floats,
-    log_prior: Floats,
-    alpha: float,
-    noise_variance: float,
-    in_logs: bool,
-    tables: Floats,
-    log_peaks: NDArray[np.float64],
-) -> None:
-    users = len(log_prior) - 1
-    stride = tables.shape[2] // len(log_prior)
-    log_scale = -0.5 * math.log(2 * math.pi * noise_variance)
-    for lattice in range(received.shape[0]):
-        for site in range(received.shape[1]):
-            largest_sum = users * interferers[site]
-            sharpness = heard[site] / (2 * noise_variance)
-            peak = -math.inf
-            for own in range(users + 1):
-                leftover = received[lattice, site] - sending[site] * (2 * own - users)
-                for total in range(stride):
-                    miss = leftover - alpha * (2 * total - largest_sum)
-                    value = log_prior[own] - sharpness * miss * miss if total <= largest_sum else -math.inf
-                    tables[lattice, site, own * stride + total] = value
-                    peak = value if value > peak else peak
-            log_peaks[lattice, site] = peak + heard[site] * log_scale
-            for code in range(tables.shape[2]):
-                value = tables[lattice, site, code] - peak
-                tables[lattice, site, code] = value if in_logs else math.exp(value)
+def lone_means(channel: Channel, received: ArrayLike) -> Signals:
+    """E[d | its own sample], with the interference taken as extra Gaussian noise, and any coupling left out."""
+    samples = checked_samples(received, checked_channel(channel))
+    levels, prior, leaks = channel.levels, channel.prior, channel.stencil
+    gain, leaks[1, 1] = leaks[1, 1], 0
+    mean, inside = prior @ levels, np.ones((1, *samples.shape))
+    variance = channel.noise_variance + prior @ np.abs(levels - mean) ** 2 * correlate(inside, np.abs(leaks) ** 2)
+    misses = np.abs(samples - mean * correlate(inside, leaks) - gain * levels[:, None, None])
+    log_weights = misses**2 * (-channel.sharpness * channel.noise_variance / variance)
+    weights = prior[:, None, None] * np.exp(log_weights - log_weights.max(axis=0))
+    return (weights * levels[:, None, None]).sum(axis=0) / weights.sum(axis=0)
+
+
+def parts(values: Signals) -> Floats:
+    """The real parts and the imaginary parts, one after the other, as vectors need them."""
+    return np.array([values.real, values.imag], np.float64)
+
+
+@inner_kernel
+def add_misfits(sample: complex, heard: Floats, sharpness: float, logs: Floats) -> float:
+    """Add −sharpness · |sample − heard[:, state]|² to each state's log, and return the largest of those terms."""
+    peak = repeat(-math.inf)
+    for at in range(0, len(logs), LANES):
+        real, imaginary = repeat(sample.real) - load(heard, at), repeat(sample.imag) - load(heard, len(logs) + at)
+        term = repeat(-sharpness) * (real * real + imaginary * imaginary)
+        store(logs, at, load(logs, at) + term)
+        peak = larger(peak, term)
+    return largest_lane(peak)

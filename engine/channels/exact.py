@@ -7,79 +7,111 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine._core import checks
-from engine.channels.evidence import Columns, weigh
-from engine.channels.frontier import sweep
-from engine.channels.model import LONGEST_SIDE, Channel, Floats, checked_channel, checked_samples
+from engine.channels.evidence import Columns, checked_llr, extrinsic_llr, log_prior_scale
+from engine.channels.frontier import reach, sweep
+from engine.channels.model import LONGEST_SIDE, Channel, Floats, Signals, checked_channel, checked_samples
 
-# By number of users: the frontier then has at most 2²⁰ states.
-WIDEST = {1: 10, 2: 6, 3: 5}
+_WIDEST = 10
+_MOST_STATES = 2**22
 _MOST_STEPS = 2**30
 _MOST_STORED = 2**23
 
 
 @dataclass(frozen=True)
 class ExactResult:
-    """`log_density` is ln p(y) in nats. `means` is E[d | y], of shape (N1, N2), computed on first use."""
+    """`log_density` is ln p(y) in nats. The rest is computed on first use."""
 
     log_density: float
     channel: Channel
-    received: Floats = field(repr=False)
+    received: Signals = field(repr=False)
+    llr: Floats = field(repr=False)
 
     @cached_property
-    def means(self) -> Floats:
+    def marginals(self) -> Floats:
+        """P(d = level | y), of shape (N1, N2, levels)."""
         require_feasible(self.channel, self.received.shape, means=True)
         rows, columns = self.received.shape
         if rows >= columns:
-            return _means(self.channel, self.received)
-        return _means(self.channel, self.received.T.copy()).T.copy()
+            return _marginals(self.channel, self.received, self.llr)
+        return _marginals(_transposed(self.channel), self.received.T, self.llr.T).swapaxes(0, 1).copy()
+
+    @cached_property
+    def means(self) -> Signals:
+        """E[d | y], of shape (N1, N2)."""
+        return self.marginals @ self.channel.levels
+
+    @cached_property
+    def extrinsic(self) -> Floats | None:
+        """Each site's posterior LLR less the decoder's, or None unless the inputs have two points."""
+        return extrinsic_llr(self.marginals, self.llr)
 
 
-def exact_inference(channel: Channel, received: ArrayLike) -> ExactResult:
-    """p(y) = Σ_d P(d) N(y; Sd, σ²I), summed exactly.
+def exact_inference(channel: Channel, received: ArrayLike, llr: ArrayLike | None = None) -> ExactResult:
+    """p(y) = Σ_d P(d) N(y; Sd, σ²I), summed exactly. A decoder's `llr` multiplies each site's odds by e^llr.
 
     >>> round(exact_inference(Channel(), [[1.0]]).means.item(), 4)  # tanh(y / σ²)
     0.7616
+    >>> round(exact_inference(Channel(), [[1.0]], llr=[[-7]]).extrinsic.item(), 4)  # 2y / σ²
+    2.0
     """
-    samples = checked_samples(received)
-    require_feasible(checked_channel(channel), samples.shape)
-    return ExactResult(float(exact_log_densities(channel, samples[None])[0]), channel, samples)
+    samples = checked_samples(received, checked_channel(channel))
+    odds = checked_llr(channel, llr, samples.shape)
+    require_feasible(channel, samples.shape)
+    return ExactResult(float(exact_log_densities(channel, samples[None], odds)[0]), channel, samples, odds)
 
 
 def exact_is_feasible(channel: Channel, shape: tuple[int, int], means: bool = False) -> bool:
     """Whether `exact_inference` takes this shape, and with `means` whether it also gives the means."""
     width, length = sorted(checks.lattice_shape("shape", shape, LONGEST_SIDE))
-    return width <= WIDEST[checked_channel(channel).users] and length <= _longest(channel, width, means)
+    return length <= _longest(checked_channel(channel), width, means)
 
 
 def require_feasible(channel: Channel, shape: tuple[int, ...], means: bool = False) -> None:
     rows, columns = shape
     if exact_is_feasible(channel, (rows, columns), means):
         return
-    width, widest = min(shape), WIDEST[channel.users]
+    width = min(shape)
+    widest = max(side for side in range(1, _WIDEST + 1) if side <= _longest(channel, side, means))
     limit = (
         f"a shorter side of at most {widest}"
         if width > widest
         else f"a longer side of at most {_longest(channel, width, means)} when the shorter is {width}"
     )
     job = "exact means need" if means else "exact inference needs"
-    raise ValueError(f"with users={channel.users}, {job} {limit}, not a {rows}×{columns} lattice")
+    raise ValueError(
+        f"with this stencil and {len(channel.levels)} levels, {job} {limit}, not a {rows}×{columns} lattice"
+    )
 
 
-def exact_log_densities(channel: Channel, received: Floats) -> Floats:
+def exact_log_densities(channel: Channel, received: Signals, llr: Floats | None = None) -> Floats:
     """ln p(y) for each lattice of a stack (count, N1, N2)."""
+    odds = np.zeros(received.shape[1:]) if llr is None else llr
     if received.shape[1] < received.shape[2]:
-        received = received.transpose(0, 2, 1).copy()
-    columns = Columns.all(received.shape[2])
-    evidence = weigh(channel, received)
-    log_weights, _ = sweep(channel, evidence.tables, columns)
+        channel, received, odds = _transposed(channel), received.swapaxes(1, 2), odds.T
+    width = received.shape[2]
+    deaf = Columns((True,) * width, (False,) * width)
+    log_scale = log_prior_scale(channel, odds, lambda: log_steps(channel, received[:1], deaf, odds).sum())
+    return log_steps(channel, received, None, odds).sum(axis=(1, 2)) - log_scale
+
+
+def log_steps(channel: Channel, received: Signals, columns: Columns | None, llr: Floats | None = None) -> Floats:
+    """What each sample of a stack (count, N1, N2) adds to ln Z, in reading order.
+
+    For independent inputs and no LLRs, that is ln p(sample | the samples before it) but for the first and last rows.
+    """
+    log_weights, log_scales, _ = sweep(channel, received, columns, llr)
     for lattice in np.flatnonzero(~_in_range(log_weights)):
-        log_tables = weigh(channel, received[lattice, None], in_logs=True).tables
-        log_weights[lattice] = sweep(channel, log_tables, columns, in_logs=True)[0][0]
-    return (log_weights + evidence.log_peaks).sum(axis=1)
+        log_weights[lattice] = sweep(channel, received[lattice, None], columns, llr, in_logs=True)[0][0]
+    return (log_weights + log_scales).reshape(received.shape)
+
+
+def _transposed(channel: Channel) -> Channel:
+    return Channel(stencil=channel.stencil.T, snr_db=channel.snr_db, inputs=channel.inputs)
 
 
 def _longest(channel: Channel, width: int, means: bool) -> int:
-    states = (channel.users + 1) ** (2 * width)
+    if width > _WIDEST or (states := len(channel.levels) ** sum(reach(channel.stencil, width))) > _MOST_STATES:
+        return 0
     longest = min(LONGEST_SIDE, _MOST_STEPS // (states * width))
     return min(longest, 2 * (_MOST_STORED // states)) if means else longest
 
@@ -95,12 +127,11 @@ def _in_range(log_weights: Floats) -> np.ndarray:
         return np.isfinite(log_weights).all(axis=-1) & (typical | (np.abs(log_weights).sum(axis=-1) < 300))
 
 
-def _means(channel: Channel, received: Floats) -> Floats:
-    rows, width = received.shape
+def _marginals(channel: Channel, received: Signals, llr: Floats) -> Floats:
+    (rows, width), levels = received.shape, len(channel.levels)
     for in_logs in (False, True):
-        tables = weigh(channel, received[None], in_logs=in_logs).tables
-        forward_weights, forward = sweep(channel, tables, Columns.all(width), in_logs, keep=True)
-        backward_weights, backward = sweep(channel, tables, Columns.all(width), in_logs, True, keep=True)
+        forward_weights, _, forward = sweep(channel, received[None], None, llr, in_logs, keep=True)
+        backward_weights, _, backward = sweep(channel, received[None], None, llr, in_logs, True, keep=True)
         if _in_range(forward_weights).all() and _in_range(backward_weights).all():
             break
     if in_logs:
@@ -109,10 +140,11 @@ def _means(channel: Channel, received: Floats) -> Floats:
     else:
         beliefs = np.multiply(forward, backward, out=forward)
 
-    means = np.empty((len(beliefs), 2 * width))
-    for place in reversed(range(2 * width)):  # Peel off the newest site, the highest digit, each time.
-        beliefs = beliefs.reshape(len(means), channel.users + 1, -1)
-        marginals = beliefs.sum(axis=2)
-        means[:, place] = (marginals * channel.levels).sum(axis=1) / marginals.sum(axis=1)
+    behind, ahead = reach(channel.stencil, width)
+    marginals = np.empty((len(beliefs), behind + ahead, levels))
+    for place in reversed(range(behind + ahead)):  # Peel off the newest site, the highest digit, each time.
+        beliefs = beliefs.reshape(len(marginals), levels, -1)
+        marginals[:, place] = beliefs.sum(axis=2)
         beliefs = beliefs.sum(axis=1)
-    return means.reshape(-1, width)[:rows]
+    two_rows = marginals[:, behind - width : behind + width].reshape(-1, width, levels)[:rows]
+    return two_rows / two_rows.sum(axis=2, keepdims=True)

@@ -2,19 +2,23 @@
 
 import math
 from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine._core import checks
-from engine.channels import strips, windows
-from engine.channels.evidence import lone_means, weigh
+from engine._core.specialising import tag
+from engine.channels import factors, strips
+from engine.channels.evidence import checked_llr, extrinsic_llr, log_prior_scale, lone_means
 from engine.channels.exact import exact_inference, exact_log_densities
-from engine.channels.model import Channel, Floats, checked_channel, checked_samples
+from engine.channels.model import Channel, Floats, Signals, checked_channel, checked_samples
 
 MAX_SWEEPS = 30
-_MEAN_TOLERANCE = 1e-3
+_MEAN_TOLERANCE = 5e-4  # Of the distance between the nearest two levels.
 _LOG_Z_TOLERANCE = 1e-5  # Nats per site, in one pass. The error that is left is far smaller still.
+_LEAST_TRUSTED_WEIGHT = 1e-92  # A window that weighs less than this may owe its weight to the floors.
 _MOST_MESSAGE_ENTRIES = 2**24
 _MOST_HISTORY_ENTRIES = 2**26
 
@@ -22,73 +26,119 @@ _MOST_HISTORY_ENTRIES = 2**26
 @dataclass(frozen=True)
 class GbpResult:
     log_density: float  # ln p(y) in nats
-    means: Floats  # E[d | y], of shape (N1, N2)
-    history: Floats  # the means after each sweep; frame 0 takes each sample alone, with interference as noise
+    means: Signals  # E[d | y], of shape (N1, N2)
+    history: Signals  # the means after each sweep; frame 0 takes each sample alone, with interference as noise
     sweeps: int
     converged: bool
+    extrinsic: Floats | None  # each site's posterior LLR less the decoder's; None unless the inputs have two points
+    doubt: str  # why the result may be wrong, or ""
+
+    @property
+    def trusted(self) -> bool:
+        return not self.doubt
 
 
-def gbp(channel: Channel, received: ArrayLike, window: int = 3, max_sweeps: int = MAX_SWEEPS) -> GbpResult:
+class _Run(NamedTuple):
+    log_z: Floats  # [lattice]
+    passes: NDArray[np.int64]
+    converged: NDArray[np.bool_]
+    marginals: Floats  # of the last lattice
+
+
+def gbp(
+    channel: Channel,
+    received: ArrayLike,
+    window: int = 3,
+    max_sweeps: int = MAX_SWEEPS,
+    *,
+    llr: ArrayLike | None = None,
+) -> GbpResult:
     """The Kikuchi approximation of ln p(y) and of the posterior means, with `window` × `window` regions.
 
-    A window of 4 needs one user. The result is exact if one side of the lattice is no longer than the window.
+    A window of 4 needs inputs with two points, and so does a decoder's `llr`, which multiplies each site's odds by
+    e^llr. The result is exact if one side of the lattice is no longer than the window.
 
     >>> channel = Channel("hex", alpha=0.5, snr_db=12)
     >>> use = channel.transmit((8, 8), seed=1)
     >>> result = gbp(channel, use.received)
-    >>> result.converged, bool((channel.decide(result.means) == use.sent).all())
+    >>> result.trusted, bool((channel.decide(result.means) == use.sent).all())
     (True, True)
     """
-    samples = checked_samples(received)
-    window = fitted_window(checked_channel(channel), samples.shape, window)
+    samples = checked_samples(received, checked_channel(channel))
+    odds = checked_llr(channel, llr, samples.shape)
+    window = fitted_window(channel, samples.shape, window)
     most_sweeps = min(1000, _MOST_HISTORY_ENTRIES // samples.size)
     max_sweeps = checks.whole_number("max_sweeps", max_sweeps, 1, most_sweeps)
-    history = np.empty((max_sweeps + 1, *samples.shape))
+    history = np.empty((max_sweeps + 1, *samples.shape), channel.levels.dtype)
     history[0] = lone_means(channel, samples)
     if window < 3:
-        exact = exact_inference(channel, samples)
+        exact = exact_inference(channel, samples, llr)
         history[1] = exact.means
-        return GbpResult(exact.log_density, history[1], history[:2], 1, True)
+        return GbpResult(exact.log_density, history[1], history[:2], 1, True, exact.extrinsic, "")
 
-    log_density, passes, converged = _solve(channel, samples[None], window, max_sweeps, _MEAN_TOLERANCE, history[1:])
-    sweeps = (int(passes[0]) + 1) // 2
+    run = _solve(channel, samples[None], odds, channel.sharpness, window, max_sweeps, history[1:])
+    sweeps, converged = (int(run.passes[0]) + 1) // 2, bool(run.converged[0])
     history = history[: sweeps + 1].copy()
-    return GbpResult(float(log_density[0]), history[-1], history, sweeps, bool(converged[0]))
+    log_density = float(run.log_z[0] + _log_constant(channel, odds, window))
+    doubt = "" if converged else "GBP did not converge."
+    return GbpResult(log_density, history[-1], history, sweeps, converged, extrinsic_llr(run.marginals, odds), doubt)
 
 
-def gbp_log_densities(channel: Channel, received: Floats, window: int = 3) -> tuple[Floats, NDArray[np.bool_]]:
-    """ln p(y) for a stack (count, N1, N2), and which lattices converged. It settles sooner than the means do."""
+def gbp_log_densities(channel: Channel, received: Signals, window: int = 3) -> tuple[Floats, NDArray[np.bool_]]:
+    """ln p(y) for a stack (count, N1, N2), and which of them are trusted. It settles sooner than the means do."""
     window = fitted_window(channel, received.shape[1:], window)
     if window < 3:
         return exact_log_densities(channel, received), np.ones(len(received), bool)
-    log_densities, _, converged = _solve(channel, received, window, MAX_SWEEPS, math.inf, np.empty((0, 1, 1)))
-    return log_densities, converged
+    odds = np.zeros(received.shape[1:])
+    run = _solve(channel, received, odds, channel.sharpness, window, MAX_SWEEPS)
+    return run.log_z + _log_constant(channel, odds, window), run.converged
 
 
 def fitted_window(channel: Channel, shape: tuple[int, ...], window: int) -> int:
     """The window, cut down to fit a thin lattice. Refuses a lattice whose messages would not fit in memory."""
-    checks.whole_number(f"window, with users={channel.users},", window, 3, 4 if channel.users == 1 else 3)
+    levels = len(channel.levels)
+    checks.whole_number(f"window, with {levels} levels,", window, 3, 4 if levels == 2 else 3)
     window = min(window, *shape)
-    most_sites = _MOST_MESSAGE_ENTRIES // (channel.users + 1) ** (window * (window - 1))
+    most_sites = _MOST_MESSAGE_ENTRIES // levels ** (window * (window - 1))
     if math.prod(shape) > most_sites:
         raise ValueError(
-            f"with users={channel.users} and window={window}, GBP takes at most {most_sites:,} sites, "
+            f"with {levels} levels and window={window}, GBP takes at most {most_sites:,} sites, "
             f"not a {shape[0]}×{shape[1]} lattice"
         )
     return window
 
 
+def _log_constant(channel: Channel, llr: Floats, window: int) -> float:
+    """ln p(y) − ln Z."""
+
+    def without_samples() -> float:
+        return _solve(channel, np.zeros((1, *llr.shape)), llr, 0.0, window, MAX_SWEEPS).log_z[0]
+
+    return llr.size * channel.log_peak_density - log_prior_scale(channel, llr, without_samples)
+
+
 def _solve(
-    channel: Channel, received: Floats, window: int, max_sweeps: int, mean_tolerance: float, history: Floats
-) -> tuple[Floats, NDArray[np.int64], NDArray[np.bool_]]:
-    """Each lattice's ln p(y), its number of passes, and whether it converged."""
-    count, rows, columns = received.shape
-    evidence = weigh(channel, received)
-    layout = windows.layout(channel.users, window)
-    factors = windows.factors(channel.topology, channel.users, window, (rows, columns))
-    work = strips.workspace(layout, factors, (rows, columns))
-    log_z, converged = np.full((count, 2 * max_sweeps), np.nan), np.zeros(count, bool)
-    tolerances = mean_tolerance, _LOG_Z_TOLERANCE * rows * columns
-    strips.propagate(evidence.tables, layout, factors, work, tolerances, log_z, converged, history)
+    channel: Channel,
+    received: Signals,
+    llr: Floats,
+    sharpness: float,
+    window: int,
+    max_sweeps: int,
+    history: Signals | None = None,
+) -> _Run:
+    """Without a `history` to fill, only ln Z needs to settle."""
+    (count, rows, columns), levels = received.shape, channel.levels
+    terms, work = factors.terms_of(channel, window), strips.workspace(levels, window, (rows, columns))
+    own, bridges = factors.empty_factors(terms, *work.messages.shape[:2]), factors.empty_bridges(terms, sharpness)
+    gap = min(abs(first - second) for first, second in combinations(channel.alphabet.points, 2))
+    tolerances = math.inf if history is None else _MEAN_TOLERANCE * gap, _LOG_Z_TOLERANCE * rows * columns
+    frames = np.empty((0, 1)) if history is None else history.reshape(len(history), -1).view(np.float64)
+    log_z, converged, weights = np.full((count, 2 * max_sweeps), np.nan), np.zeros(count, bool), np.empty(count)
+    samples = np.array(received, np.complex128, order="C")
+    strips.propagate(
+        tag(len(levels), window), samples, llr, terms, own, bridges, work, tolerances, log_z, converged, weights, frames
+    )
     passes = np.count_nonzero(~np.isnan(log_z), axis=1)
-    return log_z[np.arange(count), passes - 1] + evidence.log_peaks.sum(axis=1), passes, converged
+    return _Run(
+        log_z[np.arange(count), passes - 1], passes, converged & (weights > _LEAST_TRUSTED_WEIGHT), work.marginals
+    )

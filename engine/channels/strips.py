@@ -1,4 +1,4 @@
-"""The kernels of generalised belief propagation. `windows.py` describes the layout.
+"""The kernels of generalised belief propagation. `windows.py` describes the layout, and `factors.py` the factors.
 
 A strip is a chain of windows with potential ψ = own factor × message from above × message from below:
 
@@ -10,252 +10,304 @@ The new message is that chain divided by the `opposing` message, which comes fro
 as a Markov chain too, P(right column | rest), so its entries are probabilities and can be given a floor.
 Then ln Z = Σ ln Z(strip) − Σ ln Z(overlap), and an overlap's Z is 1 over the new message's normaliser.
 
-The plain form is `engine.textbook.gbp`. Its window has an axis for each site a…i; here the columns adg, beh and
-cfi are the three numbers left, middle and right. Its `down` and `up` are the messages from above and from below.
+The plain form is `engine.textbook.gbp`. Its window has an axis for each site a…i, and its `down` and `up` are the
+messages from above and from below.
 """
 
 import math
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine._core.compiling import kernel
-from engine._core.vectors import LANES, add_lanes, aligned, load, pick, repeat, store
-from engine.channels.model import Floats
-from engine.channels.windows import Factors, Indices, Layout
+from engine._core.compiling import inner_kernel, kernel
+from engine._core.specialising import Tag
+from engine._core.vectors import LANES, add_lanes, aligned, fill, load, repeat, spare_vectors, store
+from engine.channels import windows
+from engine.channels.evidence import Complexes
+from engine.channels.factors import Bridges, Factors, Terms, fill_factors, find_bridge
+from engine.channels.model import Floats, Signals
+from engine.channels.windows import Integers, Sizes, sizes_of
 
 MESSAGE_FLOOR = 1e-100
-FACTOR_FLOOR = 1e-150
-# A window that weighs less than this may owe its weight to the floors.
-LEAST_TRUSTED_WEIGHT = 1e-92
 _TINY = 1e-300
-
-# These kernels allocate nothing, so numba need not count references to their arrays.
-inner_kernel = kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
 
 
 class Workspace(NamedTuple):
-    own_factors: Floats
-    messages: Floats  # [from above or below, strip, window, block state]
-    wide_messages: Floats  # the present strip's: [from above or below, window, wide block state]
+    messages: Floats  # [strip, window, from above or below, block state]
+    wide: Floats  # the present strip's messages times its factors: [window, upper or lower, wide block state]
     forward: Floats  # [separator, state]
     separators: Floats  # two spare ones
-    wide_block: Floats
+    wide_cavity: Floats
     blocks: Floats  # two spare ones
     tail: Floats  # [rest]: the weight of the new message's blocks further right
-    means: Floats  # [row, column]
+    indicators: Floats  # [row, column, level, separator state]: 1 if that site is at that level
+    marginals: Floats  # [row, column, level]
+    points: Floats  # [level, real or imaginary part]; a real alphabet has one part
+    means: Floats  # [row, column, part]
 
 
-def workspace(layout: Layout, factors: Factors, shape: tuple[int, int]) -> Workspace:
-    strips, windows = factors.kind.shape
-    separator, wide, block = len(layout.real_states), layout.widen.shape[1], len(layout.right_part)
-    short_columns = math.isqrt(wide * layout.wide_start.shape[1] // separator)
+def workspace(points: Signals, window: int, shape: tuple[int, int]) -> Workspace:
+    tables, (strips, across) = windows.layout(len(points), window), (side - window + 1 for side in shape)
+    separator, block, wide = (len(table.real) for table in (tables.left, tables.blocks[0], tables.wide_blocks[0]))
+    points = points[:, None].view(np.float64)
     return Workspace(
-        aligned(int(factors.start[-1])),
-        aligned(2, strips, windows, block),
-        aligned(2, windows, wide),
-        aligned(windows + 1, separator),
+        aligned(strips, across, 2, block),
+        aligned(across, 2, wide),
+        aligned(across + 1, separator),
         aligned(2, separator),
         aligned(wide),
         aligned(2, block),
-        aligned(block // short_columns),
-        np.zeros(shape),
+        aligned(len(tables.rest.real)),
+        _indicators(len(points), window),
+        np.empty((*shape, len(points))),
+        points,
+        np.zeros((*shape, points.shape[1])),
     )
 
 
-@inner_kernel
-def _fill(array: Floats, value: float) -> None:
-    for at in range(0, array.size, LANES):
-        store(array, at, repeat(value))
+@cache
+def _indicators(levels: int, window: int) -> Floats:
+    separator = windows.layout(levels, window).left
+    found = np.array([[separator.levels_at[row, column] for column in range(window - 1)] for row in range(window)])
+    return ((found[:, :, None] == np.arange(levels)[:, None]) & separator.real).astype(np.float64)
 
 
 @inner_kernel
-def _gather(source: Floats, places: Indices, scale: float, target: Floats) -> None:
-    for at in range(0, len(places), LANES):
-        store(target, at, pick(source, places, at) * repeat(scale))
+def _multiply(first: Floats, second: Floats, length: int, product: Floats) -> None:
+    for at in range(0, length, LANES):
+        store(product, at, load(first, at) * load(second, at))
 
 
 @inner_kernel
-def _dot(first: Floats, second: Floats) -> float:
+def _dot(first: Floats, second: Floats, length: int) -> float:
     total = repeat(0.0)
-    for at in range(0, len(first), LANES):
+    for at in range(0, length, LANES):
         total += load(first, at) * load(second, at)
     return add_lanes(total)
 
 
 @inner_kernel
-def _build_factors(tables: Floats, layout: Layout, factors: Factors, work: Workspace) -> None:
-    strips, windows = factors.kind.shape
-    run = len(layout.real_states) // layout.wide_start.shape[1]
-    for strip in range(strips):
-        for window in range(windows):
-            kind, number = factors.kind[strip, window], strip * windows + window
-            factor = work.own_factors[factors.start[number] : factors.start[number + 1]]
-            _fill(factor, 1.0)
-            for sample in range(factors.sample_offsets.shape[1]):
-                if factors.sample_offsets[kind, sample] >= 0:
-                    table = tables[strip * work.means.shape[1] + window + factors.sample_offsets[kind, sample]]
-                    for entry in range(len(factor)):
-                        factor[entry] *= table[factors.codes[kind, sample, entry]]
-            for start in range(0, len(factor), run):
-                for lane in range(0, run, LANES):
-                    floored = load(factor, start + lane) + repeat(FACTOR_FLOOR)
-                    store(factor, start + lane, floored * load(layout.real_states, lane))
+def _normalise(table: Floats, length: int) -> float:
+    """Scale to a total of 1, and return the total that it had. A table of zeros starts afresh."""
+    total = repeat(0.0)
+    for at in range(0, length, LANES):
+        total += load(table, at)
+    weight = add_lanes(total) + length * _TINY
+    for at in range(0, length, LANES):
+        store(table, at, (load(table, at) + repeat(_TINY)) * repeat(1 / weight))
+    return weight
 
 
 @inner_kernel
-def _step_forward(factor: Floats, run_start: Indices, window: int, layout: Layout, work: Workspace) -> float:
-    """Carry `forward` across one window, and return the weight by which it was rescaled."""
-    before, after = work.forward[window], work.separators[0]
-    above, below = work.wide_messages[0, window], work.wide_messages[1, window]
-    columns = len(run_start)
-    run = len(before) // columns
-    weight = repeat(0.0)
-    for right in range(columns):
-        for lane in range(0, run, LANES):
-            total = repeat(0.0)
-            for left in range(columns):
-                messages = load(above, layout.wide_start[0, left, right] + lane) * load(
-                    below, layout.wide_start[1, left, right] + lane
-                )
-                total += load(before, left * run + lane) * load(factor, run_start[left, right] + lane) * messages
-            store(after, right * run + lane, total)
-            weight += total
-    _gather(after, layout.from_right, 1 / add_lanes(weight), work.forward[window + 1])
-    return add_lanes(weight)
-
-
-@inner_kernel
-def _step_backward(
-    factor: Floats, run_start: Indices, window: int, behind: int, layout: Layout, work: Workspace
+def _cross(
+    sizes: Sizes,
+    leftwards: np.bool_,
+    upwards: np.bool_,
+    source: Floats,
+    wide: Floats,
+    points: Integers,
+    bridges: Bridges,
+    target: Floats,
+    forward: Floats,
+    cavity: Floats,
 ) -> None:
-    """Carry `backward` across one window. Leave its belief, less the opposing message, in `wide_block`."""
-    forward, backward, after = work.forward[window], work.separators[0], work.separators[1]
-    incoming, opposing = work.wide_messages[behind, window], work.wide_messages[1 - behind, window]
-    incoming_start, opposing_start = layout.wide_start[behind], layout.wide_start[1 - behind]
-    columns = len(run_start)
-    run = len(forward) // columns
-    _gather(backward, layout.from_left, 1 / _dot(backward, layout.real_states), after)
-    _fill(work.wide_block, 0.0)
-    for left in range(columns):
-        for lane in range(0, run, LANES):
-            total, before = repeat(0.0), load(forward, left * run + lane)
-            for right in range(columns):
-                term = load(factor, run_start[left, right] + lane) * load(after, right * run + lane)
-                term = term * load(incoming, incoming_start[left, right] + lane)
-                at = opposing_start[left, right] + lane
-                total += term * load(opposing, at)
-                store(work.wide_block, at, load(work.wide_block, at) + term * before)
-            store(backward, left * run + lane, total)
+    """Carry a separator across a window. Leftwards, also leave the window's belief, less its far block, in `cavity`.
+
+    The near block is the one that the pass comes from. Only the bridge depends on both the source's near corner and
+    the target's far one, so by summing over the first before taking the far block, a state costs one multiply-add.
+    """
+    corners, corner_pairs = sizes.corner, sizes.corner**2
+    near_block, far_block = wide[int(upwards)], wide[1 - int(upwards)]
+    near, far = (LANES, corners * LANES) if upwards else (corners * LANES, LANES)  # Steps in a separator.
+    old, new = (LANES, corners * LANES) if leftwards else (corners * LANES, LANES)  # Steps in a wide block.
+    old_column, new_column = (1, corner_pairs) if leftwards else (corner_pairs, 1)  # Steps in a bridge.
+    carried, arrived = spare_vectors(), spare_vectors()
+    for new_side in range(sizes.side):
+        for old_side in range(sizes.side):
+            sides = new_side * sizes.side + old_side if leftwards else old_side * sizes.side + new_side
+            bridge = bridges.tables[find_bridge(bridges, points[sides, 0], points[sides, 1])]
+            for vector in range(sizes.middle):
+                in_source = (old_side * sizes.middle + vector) * corner_pairs * LANES
+                in_target = (new_side * sizes.middle + vector) * corner_pairs * LANES
+                in_block = (sides * sizes.middle + vector) * corner_pairs * LANES
+                in_bridge = vector * corner_pairs**2 * LANES
+                for new_near in range(corners):
+                    for new_far in range(corners):
+                        so_far = load(target, in_target + new_near * near + new_far * far) if old_side else repeat(0.0)
+                        store(arrived, new_far * LANES, so_far)
+                    for old_far in range(corners):
+                        for old_near in range(corners):
+                            weight = load(source, in_source + old_near * near + old_far * far)
+                            weight = weight * load(near_block, in_block + old_near * old + new_near * new)
+                            store(carried, old_near * LANES, weight)
+                        for new_far in range(corners):
+                            state, in_far = new_near * near + new_far * far, in_block + old_far * old + new_far * new
+                            at = in_bridge + state * new_column + old_far * far * old_column
+                            total = load(carried, 0) * load(bridge, at)
+                            for old_near in range(1, corners):
+                                total += load(carried, old_near * LANES) * load(
+                                    bridge, at + old_near * near * old_column
+                                )
+                            store(
+                                arrived,
+                                new_far * LANES,
+                                load(arrived, new_far * LANES) + total * load(far_block, in_far),
+                            )
+                            if leftwards:
+                                belief = total * load(forward, in_target + state)
+                                store(cavity, in_far, load(cavity, in_far) + belief if new_near else belief)
+                    for new_far in range(corners):
+                        store(target, in_target + new_near * near + new_far * far, load(arrived, new_far * LANES))
 
 
 @inner_kernel
-def _send(opposing: Floats, message: Floats, narrow: Indices, first: bool, layout: Layout, work: Workspace) -> float:
+def _send(sizes: Sizes, opposing: Floats, message: Floats, first: bool, work: Workspace) -> float:
     """Write one block of the new message, going right to left, and return its share of the normaliser."""
     cavity, onward, tail = work.blocks[0], work.blocks[1], work.tail
-    _gather(work.wide_block, narrow[0], 1.0, cavity)
-    for copy in range(1, len(narrow)):
-        for at in range(0, len(cavity), LANES):
-            store(cavity, at, load(cavity, at) + pick(work.wide_block, narrow[copy], at))
-    _gather(tail, layout.right_part, 1.0, onward)
-
     if first:  # The first block keeps the marginal of its left columns.
-        total = _dot(cavity, onward) + _TINY
-        for at in range(0, len(cavity), LANES):
+        total = _dot(cavity, onward, sizes.block) + _TINY
+        for at in range(0, sizes.block, LANES):
             store(message, at, load(cavity, at) * load(onward, at) / repeat(total) + repeat(MESSAGE_FLOOR))
-        return total / (_dot(cavity, opposing) + _TINY)
+        return total / (_dot(cavity, opposing, sizes.block) + _TINY)
 
     weight = repeat(_TINY)
-    for rest in range(0, len(tail), LANES):
+    for rest in range(0, sizes.rest, LANES):
         belief = mass = repeat(_TINY)
-        for at in range(rest, len(cavity), len(tail)):
-            belief += load(cavity, at) * load(opposing, at)
-            mass += load(cavity, at) * load(onward, at)
+        for right in range(0, sizes.block, sizes.rest):
+            belief += load(cavity, right + rest) * load(opposing, right + rest)
+            mass += load(cavity, right + rest) * load(onward, right + rest)
         scale = repeat(1.0) / mass
-        for at in range(rest, len(cavity), len(tail)):
-            store(message, at, load(cavity, at) * load(onward, at) * scale + repeat(MESSAGE_FLOOR))
-        share = (mass + repeat(-_TINY)) / belief
+        for right in range(0, sizes.block, sizes.rest):
+            chance = load(cavity, right + rest) * load(onward, right + rest) * scale
+            store(message, right + rest, chance + repeat(MESSAGE_FLOOR))
+        share = (mass - repeat(_TINY)) / belief
         store(tail, rest, share)
         weight += share
-    for rest in range(0, len(tail), LANES):
+    for rest in range(0, sizes.rest, LANES):
         store(tail, rest, load(tail, rest) * repeat(1 / add_lanes(weight)))
     return add_lanes(weight)
 
 
 @inner_kernel
-def _read_means(strip: int, separator: int, layout: Layout, work: Workspace) -> float:
-    """Update the means of the sites that a separator answers for, and return the largest change."""
-    forward, backward, belief = work.forward[separator], work.separators[0], work.separators[1]
-    width, height = layout.site_levels.shape[:2]
-    for at in range(0, len(belief), LANES):
-        store(belief, at, load(forward, at) * load(backward, at))
-    total, change = _dot(belief, layout.real_states) + _TINY, 0.0
-    for row in range(0 if strip == 0 else 1, height if strip + height == len(work.means) else 2):
+def _read_marginals(sizes: Sizes, strip: int, separator: int, work: Workspace) -> None:
+    """Update the sites that a separator answers for. Their marginals are left unscaled."""
+    belief = work.separators[1]
+    _multiply(work.forward[separator], work.separators[0], sizes.separator, belief)
+    height, width = work.indicators.shape[:2]
+    for row in range(0 if strip == 0 else 1, height if strip == len(work.messages) - 1 else 2):
         for column in range(width if separator == len(work.forward) - 1 else 1):
-            mean = _dot(belief, layout.site_levels[column, row]) / total
-            change = max(change, abs(mean - work.means[strip + row, separator + column]))
-            work.means[strip + row, separator + column] = mean
+            for level in range(sizes.corner):
+                weight = _dot(belief, work.indicators[row, column, level], sizes.separator)
+                work.marginals[strip + row, separator + column, level] = weight + _TINY
+
+
+@inner_kernel
+def _update_means(sizes: Sizes, work: Workspace) -> float:
+    """Scale the marginals, and return the largest change of a mean."""
+    change = 0.0
+    for row in range(work.means.shape[0]):
+        for column in range(work.means.shape[1]):
+            marginal, total = work.marginals[row, column], 0.0
+            for level in range(sizes.corner):
+                total += marginal[level]
+            for level in range(sizes.corner):
+                marginal[level] /= total
+            for part in range(work.means.shape[2]):
+                mean = 0.0
+                for level in range(sizes.corner):
+                    mean += marginal[level] * work.points[level, part]
+                change = max(change, abs(mean - work.means[row, column, part]))
+                work.means[row, column, part] = mean
     return change
 
 
 @inner_kernel
-def _pass(behind: int, layout: Layout, factors: Factors, work: Workspace) -> tuple[float, float, float]:
-    """Solve every strip, downwards if `behind` is 0. Return ln Z, the means' change and the least weight."""
-    strips, windows = factors.kind.shape
-    log_z, change, least_weight = 0.0, 0.0, 1.0
-    for step in range(strips):
-        strip = strips - 1 - step if behind else step
-        for at in range(0, len(layout.real_states), LANES):
-            store(work.forward[0], at, load(layout.real_states, at))
-        for window in range(windows):
-            for side in range(2):
-                _gather(work.messages[side, strip, window], layout.widen[side], 1.0, work.wide_messages[side, window])
-            factor = work.own_factors[factors.start[strip * windows + window] :]
-            weight = _step_forward(factor, factors.run_start[factors.kind[strip, window]], window, layout, work)
-            log_z += math.log(weight)
-            least_weight = min(least_weight, weight)
+def _go_right(tag: Tag, strip: int, factors: Factors, bridges: Bridges, work: Workspace) -> tuple[float, float]:
+    """Fill in a strip's `forward`. Return its ln Z and the least weight of a window."""
+    sizes, block, after = sizes_of(tag), work.blocks[0], work.separators[0]
+    log_z, least_weight, no = 0.0, 1.0, np.bool_(False)
+    for at in range(0, sizes.separator, LANES):
+        store(work.forward[0], at, load(factors.ends[strip, 0], at))
+    for window in range(len(work.wide)):
+        messages, own, wide = work.messages[strip, window], factors.blocks[strip, window], work.wide[window]
+        _multiply(messages, own, 2 * sizes.block, work.blocks)
+        windows.widen_upper(tag, block, wide[0])
+        windows.widen_lower(tag, work.blocks[1], wide[1])
+        _cross(sizes, no, no, work.forward[window], wide, factors.points[strip, window], bridges, after, after, after)
+        weight = _normalise(after, sizes.separator)
+        windows.move_right(tag, after, work.forward[window + 1])
+        log_z, least_weight = log_z + math.log(weight), min(least_weight, weight)
+    weight = _dot(work.forward[-1], factors.ends[strip, 1], sizes.separator) + _TINY
+    return log_z + math.log(weight), min(least_weight, weight)
 
-        for at in range(0, len(layout.real_states), LANES):
-            store(work.separators[0], at, load(layout.real_states, at))
-        _fill(work.tail, 1.0)
-        for window in range(windows, -1, -1):
-            if window < windows:
-                factor = work.own_factors[factors.start[strip * windows + window] :]
-                _step_backward(factor, factors.run_start[factors.kind[strip, window]], window, behind, layout, work)
-                if step < strips - 1:
-                    opposing = work.messages[1 - behind, strip, window]
-                    message = work.messages[behind, strip - 1 if behind else strip + 1, window]
-                    log_z += math.log(_send(opposing, message, layout.narrow[1 - behind], window == 0, layout, work))
-            change = max(change, _read_means(strip, window, layout, work))
-    return log_z, change, least_weight
+
+@inner_kernel
+def _go_left(tag: Tag, strip: int, upwards: bool, factors: Factors, bridges: Bridges, work: Workspace) -> float:
+    """Read a strip's marginals, and send its message to the next strip. Return the log of the message's normaliser."""
+    sizes, backward, before, cavity = sizes_of(tag), work.separators[0], work.separators[1], work.blocks[0]
+    receiver, near, far = (strip - 1, 1, 0) if upwards else (strip + 1, 0, 1)
+    log_normaliser, yes, no = 0.0, np.bool_(True), np.bool_(False)
+    for at in range(0, sizes.separator, LANES):
+        store(backward, at, load(factors.ends[strip, 1], at))
+    fill(work.tail, 1.0)
+    _read_marginals(sizes, strip, len(work.wide), work)
+    for window in range(len(work.wide) - 1, -1, -1):
+        wide, points, forward = work.wide[window], factors.points[strip, window], work.forward[window]
+        windows.move_left(tag, backward, before)
+        _normalise(before, sizes.separator)
+        if upwards:
+            _cross(sizes, yes, yes, before, wide, points, bridges, backward, forward, work.wide_cavity)
+            windows.narrow_upper(tag, work.wide_cavity, cavity)
+        else:
+            _cross(sizes, yes, no, before, wide, points, bridges, backward, forward, work.wide_cavity)
+            windows.narrow_lower(tag, work.wide_cavity, cavity)
+        if 0 <= receiver < len(work.messages):
+            _multiply(cavity, factors.blocks[strip, window, far], sizes.block, cavity)
+            windows.spread_next_rest(tag, work.tail, work.blocks[1])
+            opposing, message = work.messages[strip, window, far], work.messages[receiver, window, near]
+            log_normaliser += math.log(_send(sizes, opposing, message, window == 0, work))
+        _read_marginals(sizes, strip, window, work)
+    return log_normaliser
 
 
 @kernel(_nrt=False)
 def propagate(
-    tables: Floats,
-    layout: Layout,
+    tag: Tag,
+    samples: Complexes,
+    llr: Floats,
+    terms: Terms,
     factors: Factors,
+    bridges: Bridges,
     work: Workspace,
     tolerances: tuple[float, float],
     log_z: Floats,
     converged: NDArray[np.bool_],
+    least_weights: Floats,
     history: Floats,
 ) -> None:
     """Run passes on each lattice until its means and its ln Z move by no more than the two tolerances.
 
     Fills log_z[lattice, pass], and history[sweep] if there is one. A sweep is a pass down and a pass up.
     """
-    for lattice in range(len(tables)):
-        _build_factors(tables[lattice], layout, factors, work)
-        _fill(work.messages, 1.0)
+    strips = len(work.messages)
+    for lattice in range(len(samples)):
+        log_scale = fill_factors(samples[lattice], llr, terms, bridges, factors)
+        fill(work.messages, 1.0)
         for number in range(log_z.shape[1]):
-            log_z[lattice, number], change, least_weight = _pass(number % 2, layout, factors, work)
+            upwards, total, least_weight = number % 2 == 1, log_scale, 1.0
+            for step in range(strips):
+                strip = strips - 1 - step if upwards else step
+                strip_log_z, weight = _go_right(tag, strip, factors, bridges, work)
+                total += strip_log_z + _go_left(tag, strip, upwards, factors, bridges, work)
+                least_weight = min(least_weight, weight)
+            log_z[lattice, number], least_weights[lattice] = total, least_weight
+            change = _update_means(sizes_of(tag), work)
             if len(history):
-                for row in range(history.shape[1]):
-                    for column in range(history.shape[2]):
-                        history[number // 2, row, column] = work.means[row, column]
-            shift = abs(log_z[lattice, number] - log_z[lattice, number - 1]) if number else math.inf
+                for at in range(work.means.size):
+                    history[number // 2, at] = work.means.flat[at]
+            shift = abs(total - log_z[lattice, number - 1]) if number else math.inf
             if change <= tolerances[0] and shift <= tolerances[1]:
-                converged[lattice] = least_weight > LEAST_TRUSTED_WEIGHT
+                converged[lattice] = True
                 break

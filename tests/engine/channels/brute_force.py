@@ -9,15 +9,21 @@ from scipy.special import logsumexp
 
 def matrix(channel, shape):
     units = np.eye(shape[0] * shape[1]).reshape(-1, *shape)
-    return np.array([correlate2d(unit, channel.stencil, mode="same").ravel() for unit in units]).T
+    # SciPy conjugates its second argument.
+    return np.array([correlate2d(unit, channel.stencil.conj(), mode="same").ravel() for unit in units]).T
 
 
-def enumerate_all(channel, received):
+def enumerate_all(channel, received, llr=0):
     """ln p(y) and the posterior means, over every input."""
-    states = np.array(list(itertools.product(range(channel.users + 1), repeat=received.size)))
+    states = np.array(list(itertools.product(range(len(channel.levels)), repeat=received.size)))
     symbols = channel.levels[states]
-    misfit = np.square(received.ravel() - symbols @ matrix(channel, received.shape).T).sum(axis=1)
-    logs = np.log(channel.prior)[states].sum(axis=1) - misfit / (2 * channel.noise_variance)
+    spins = symbols.real.reshape(-1, *received.shape)
+    bonds = (spins[:, 1:] * spins[:, :-1]).sum((1, 2)) + (spins[:, :, 1:] * spins[:, :, :-1]).sum((1, 2))
+    priors = (np.log(channel.prior)[states] + states * np.ravel(llr)).sum(axis=1) + channel.coupling * bonds
+    misfit = np.square(np.abs(received.ravel() - symbols @ matrix(channel, received.shape).T)).sum(axis=1)
+    parts = 2 if channel.is_complex else 1
+    variance = channel.noise_variance / parts
+    logs = priors - logsumexp(priors) - misfit / (2 * variance)
     total = logsumexp(logs)
     means = (np.exp(logs - total) @ symbols).reshape(received.shape)
-    return total - received.size / 2 * np.log(2 * np.pi * channel.noise_variance), means
+    return total - parts * received.size / 2 * np.log(2 * np.pi * variance), means
