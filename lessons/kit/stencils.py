@@ -79,7 +79,7 @@ class Weights(Coded):
 gain = Surface("gain", "")
 response = diagram(
     "response",
-    "Gain $|H|$: dark 0, bright {{peak_gain}}",
+    "Gain $|H|$, 0 to {{peak_gain}}",
     "The channel's gain for each spatial frequency, with the smoothest patterns in the middle. "
     "It lies between {{least_gain}} and {{peak_gain}}.",
     (gain,),

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from importlib import import_module
 
 import holoviews as hv
 import numpy as np
@@ -18,6 +19,33 @@ from tests.support.views import in_a_loop, settled
 
 def widget(view, label):
     return next(each for each in view.__panel__().select(pn.widgets.Widget) if each.label == label)
+
+
+def words(view):
+    return " ".join(pane.object for pane in view.__panel__().select(pn.pane.HTML))
+
+
+@in_a_loop
+async def test_questions_give_each_answer_its_feedback():
+    view = lessons.show(import_module("lessons.cleaning.lesson").LESSON, text=True, n1=4, n2=4)
+    for typed, feedback in (("≈ 0,43", "✓ Right."), ("3/5", "the limit for a sender"), ("much", "type one number")):
+        widget(view, "Your answer").value = typed
+        widget(view, "Check").clicks += 1
+        assert feedback in words(view)
+    widget(view, "A").clicks += 1
+    assert "It costs more" in words(view)
+
+
+@in_a_loop
+async def test_uploaded_masks_are_fitted_and_bad_files_are_named():
+    view = await settled(lessons.show("calibration", masks=3))
+    [chooser] = view.__panel__().select(pn.widgets.FileInput)
+    for name, content in (("notes.npz", b"no masks"), ("mine.csv", view.run.lesson.files["sample.csv"]())):
+        chooser.param.update(filename=[name], value=[content])
+        while name not in words(view):
+            await asyncio.sleep(0.01)
+        assert bool((await settled(view)).problems) == (name == "notes.npz")
+    assert "mine.csv" in view.run.numbers["trace"]
 
 
 @in_a_loop
