@@ -16,10 +16,12 @@ from engine.calibration.patterns import count_patterns
 from engine.channels.bounds import RateBounds, strip_bounds
 from engine.channels.evidence import lone_means
 from engine.channels.exact import ExactResult, exact_inference, exact_is_feasible
+from engine.channels.factor_graph import FactorResult, factor_bp, stream_factor_bp
 from engine.channels.free_energy import FreeEnergies, sample_free_energies
 from engine.channels.gaussian import bpsk_rate, gaussian_rate, water_filling_rate
 from engine.channels.gbp import GbpResult, gbp
 from engine.channels.inputs import Alphabet
+from engine.channels.linear import LmmseResult, lmmse
 from engine.channels.model import Channel, Transmission
 from engine.channels.pairwise import PairwiseResult, pairwise_bp
 from engine.channels.rate import RateEstimate, information_rate, refine_rates
@@ -63,9 +65,11 @@ __all__ = [
     "EstimationStep",
     "ExactPosterior",
     "ExactResult",
+    "FactorResult",
     "FreeEnergies",
     "GbpResult",
     "IsingPrior",
+    "LmmseResult",
     "MaskFiles",
     "MaskInference",
     "MaskStatistics",
@@ -92,6 +96,7 @@ __all__ = [
     "exact_inference",
     "exact_is_feasible",
     "exact_mask_posterior",
+    "factor_bp",
     "final_beliefs",
     "final_messages",
     "fit_counts",
@@ -102,6 +107,7 @@ __all__ = [
     "gibbs_uniforms",
     "infer_mask",
     "information_rate",
+    "lmmse",
     "log_pseudo_likelihood",
     "lone_means",
     "make_region",
@@ -118,6 +124,7 @@ __all__ = [
     "sample_prior",
     "scatter_masks",
     "snapshot_llr",
+    "stream_factor_bp",
     "stream_inference",
     "stream_prior",
     "strip_bounds",

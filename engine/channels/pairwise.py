@@ -1,6 +1,5 @@
-"""Plain loopy belief propagation on the pairwise graph, whose short loops lead it astray."""
+"""Loopy belief propagation on the pairwise graph, whose triangles lead it astray."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,85 +9,119 @@ from engine._core import checks
 from engine._core.compiling import kernel
 from engine.channels.evidence import lone_means
 from engine.channels.model import Channel, Floats, checked_channel, checked_samples
-from engine.channels.signals import interfere
+from engine.channels.signals import Signals, correlate
+from engine.ising.odds import odds
 
 _TOLERANCE = 1e-4
 _MOST_SITES = 256 * 256
+_PATCH = 5  # Symbols that share a sample are at most two apart.
+_LINKS = _PATCH**2 - 1
+_ATANH_TERMS = tuple(1 / power for power in range(27, 0, -2))
 
 
 @dataclass(frozen=True)
 class PairwiseResult:
     """`history` holds the means after each sweep, (sweeps + 1, N1, N2), with frame 0 as in `gbp`."""
 
-    means: Floats
-    history: Floats
+    means: Signals
+    history: Signals
     converged: bool
 
 
 def pairwise_bp(channel: Channel, received: ArrayLike, sweeps: int = 20) -> PairwiseResult:
-    """Loopy BP for one user, with couplings J = −R/σ² (R = SᵀS) and fields h = Sᵀy/σ².
+    """Loopy BP for inputs of two points. For ±1 the couplings are J = −SᵀS/σ², and the fields h = Sᵀy/σ².
 
     Sites take turns in reading order, sending u = atanh(tanh J · tanh(h + the other messages)).
 
     >>> pairwise_bp(Channel(alpha=0.0), [[1.0, -1.0]], sweeps=2).means.round(4).tolist()
     [[0.7616, -0.7616]]
     """
-    checks.whole_number("users, for pairwise BP,", checked_channel(channel).users, 1, 1)
-    samples, sweeps = checked_samples(received), checks.whole_number("sweeps", sweeps, 0, 1000)
+    samples = checked_samples(received, checked_channel(channel))
+    sweeps = checks.whole_number("sweeps", sweeps, 0, 1000)
+    if len(channel.levels) != 2:
+        raise ValueError(
+            f"pairwise BP needs inputs of two points, such as users=1, not {len(channel.levels)}: use factor_bp"
+        )
     if samples.size > _MOST_SITES:
         raise ValueError(f"received must have at most {_MOST_SITES} sites for pairwise BP, not {samples.size}")
-    offsets, couplings = _couplings(channel, samples.shape)
-    fields = interfere(samples[None], channel.neighbours, channel.alpha)[0] / channel.noise_variance
-    history = np.empty((sweeps + 1, *samples.shape))
+
+    # Any two points are middle + step · spin.
+    middle, step = channel.levels.mean(), np.diff(channel.levels)[0] / 2
+    stencil = step * channel.stencil
+    centred = samples - correlate(np.full((1, *samples.shape), middle), channel.stencil)
+    fields = 2 * channel.sharpness * correlate(centred, stencil[::-1, ::-1].conj())[0].real
+    totals = np.pad(fields + np.diff(np.log(channel.prior)) / 2, _PATCH // 2)
+    couplings = _couplings(channel, stencil, np.minimum(samples.shape, _PATCH))
+    fields_by_sweep = np.zeros((sweeps + 1, *samples.shape))
+    row_kinds, column_kinds = map(_kinds, samples.shape)
+    _propagate(couplings, row_kinds, column_kinds, totals, np.zeros((totals.size, _LINKS)), fields_by_sweep)
+    spins = np.tanh(fields_by_sweep, out=fields_by_sweep)
+    history = middle + step * spins
     history[0] = lone_means(channel, samples)
-    _propagate(offsets, couplings, fields, np.zeros(couplings.shape), history)
-    converged = sweeps > 1 and np.abs(history[-1] - history[-2]).max() <= _TOLERANCE
+    converged = sweeps > 1 and np.abs(spins[-1] - spins[-2]).max() <= _TOLERANCE
     return PairwiseResult(history[-1], history, bool(converged))
 
 
-def _couplings(channel: Channel, shape: tuple[int, ...]) -> tuple[NDArray[np.int64], Floats]:
-    """The 24 offsets of a 5×5 patch, and J[row, column, offset]. Offset −1 − k is the reverse of offset k."""
+def _kinds(side: int) -> NDArray[np.int64]:
+    """For each row, the row of a lattice cut down to five that lies as near to the edges."""
+    rows = np.arange(side)
+    return np.maximum(np.minimum(rows, _PATCH // 2), rows - max(side - _PATCH, 0))
+
+
+def _couplings(channel: Channel, stencil: Signals, shape: NDArray[np.int64]) -> Floats:
+    """J[row, column, link] on a small lattice. The links run over a 5×5 patch, so link −1 − k is the reverse of k."""
     rows, columns = shape
-    inside = np.pad(np.ones(shape), 2)
-
-    def inside_at(down: int, right: int) -> Floats:
-        return inside[2 + down : 2 + down + rows, 2 + right : 2 + right + columns]
-
-    # Two sites are coupled through each sample that hears both, so fewer samples count at an edge.
-    overlaps = np.zeros((5, 5, rows, columns))
-    taps = [(row - 1, column - 1, gain) for (row, column), gain in np.ndenumerate(channel.stencil) if gain]
-    for sample_down, sample_right, first_gain in taps:
-        for further_down, further_right, second_gain in taps:
-            down, right = sample_down + further_down, sample_right + further_right
-            both_inside = inside_at(sample_down, sample_right) * inside_at(down, right)
-            overlaps[2 + down, 2 + right] += first_gain * second_gain * both_inside
-    offsets = np.argwhere(np.ones((5, 5))) - 2
-    others = offsets.any(axis=1)
-    couplings = -overlaps.reshape(25, rows, columns)[others] / channel.noise_variance
-    return np.ascontiguousarray(offsets[others]), couplings.transpose(1, 2, 0).copy()
+    impulses = np.eye(rows * columns).reshape(-1, rows, columns)
+    gram = correlate(correlate(impulses, stencil), stencil[::-1, ::-1].conj()).real
+    bonds = correlate(impulses, channel.coupling * np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]]))
+    reach = _PATCH // 2
+    around = np.pad(bonds - 2 * channel.sharpness * gram, ((0, 0), (reach, reach), (reach, reach)))
+    patches = [
+        around[site, row : row + _PATCH, column : column + _PATCH]
+        for site, (row, column) in enumerate(np.ndindex(rows, columns))
+    ]
+    return np.delete(np.reshape(patches, (rows, columns, -1)), _LINKS // 2, axis=2).copy()
 
 
-@kernel()
+@kernel(fastmath={"contract", "nnan", "nsz"}, inline="always")
 def _message(coupling: float, cavity: float) -> float:
-    """atanh(tanh J · tanh h) = ½ ln(cosh(h + J) / cosh(h − J)), in a form that cannot overflow."""
+    """atanh(tanh J · tanh h) = ½ ln(cosh(h + J) / cosh(h − J)), in plain arithmetic that cannot overflow."""
     aligned, opposed = abs(cavity + coupling), abs(cavity - coupling)
-    return 0.5 * (aligned - opposed + math.log((1 + math.exp(-2 * aligned)) / (1 + math.exp(-2 * opposed))))
+    above, below = odds(-2 * aligned), odds(-2 * opposed)
+    ratio = (above - below) / (2 + above + below)  # Its atanh is ½ ln((1 + above)/(1 + below)), and it is within ±1/3.
+    series = 0.0
+    for term in _ATANH_TERMS:
+        series = series * (ratio * ratio) + term
+    return 0.5 * (aligned - opposed) + ratio * series
 
 
-@kernel()
-def _propagate(offsets: NDArray[np.int64], couplings: Floats, totals: Floats, inbox: Floats, history: Floats) -> None:
-    """`totals` starts as the fields, and always holds each field plus the messages in that site's inbox."""
-    rows, columns, links = couplings.shape
+@kernel(fastmath={"contract", "nnan", "nsz"})
+def _propagate(
+    couplings: Floats,
+    row_kinds: NDArray[np.int64],
+    column_kinds: NDArray[np.int64],
+    totals: Floats,
+    inbox: Floats,
+    history: Floats,
+) -> None:
+    """`totals`, which has a margin of two, always holds each field plus the messages in that site's inbox."""
+    width, flat, outbox = totals.shape[1], totals.reshape(-1), np.empty(_LINKS)
+    reach = _PATCH // 2
+    strides = np.empty(_LINKS, np.int64)
+    for link in range(_LINKS):
+        down, right = divmod(link + (link >= _LINKS // 2), _PATCH)
+        strides[link] = (down - reach) * width + right - reach
     for sweep in range(1, len(history)):
-        for row in range(rows):
-            for column in range(columns):
-                for link in range(links):
-                    if couplings[row, column, link] != 0:
-                        cavity = totals[row, column] - inbox[row, column, link]
-                        message = _message(couplings[row, column, link], cavity)
-                        to_row, to_column = row + offsets[link, 0], column + offsets[link, 1]
-                        totals[to_row, to_column] += message - inbox[to_row, to_column, links - 1 - link]
-                        inbox[to_row, to_column, links - 1 - link] = message
-        for row in range(rows):
-            for column in range(columns):
-                history[sweep, row, column] = math.tanh(totals[row, column])
+        for row in range(len(row_kinds)):
+            for column in range(len(column_kinds)):
+                site = (row + reach) * width + column + reach
+                own, heard, total = couplings[row_kinds[row], column_kinds[column]], inbox[site], flat[site]
+                for link in range(len(own)):
+                    outbox[link] = _message(own[link], total - heard[link])
+                for link in range(_LINKS):
+                    other = np.uintp(site + strides[link])
+                    flat[other] += outbox[link] - inbox[other, _LINKS - 1 - link]
+                    inbox[other, _LINKS - 1 - link] = outbox[link]
+        for row in range(len(row_kinds)):
+            for column in range(len(column_kinds)):
+                history[sweep, row, column] = totals[row + reach, column + reach]

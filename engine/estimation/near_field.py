@@ -110,7 +110,7 @@ def nmse_db(estimate: ArrayLike, truth: ArrayLike) -> float:
     return 10 * math.log10(error / energy) if error else -math.inf
 
 
-def _positions(shape: tuple[int, ...]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _positions(shape: tuple[int, ...]) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
     return np.arange(shape[0])[:, None] - (shape[0] - 1) / 2, np.arange(shape[1]) - (shape[1] - 1) / 2
 
 

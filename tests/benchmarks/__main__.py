@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-NAMES = ("visibility", "estimation", "calibration", "channels", "commands", "pages", "view", "load")
+NAMES = ("visibility", "estimation", "calibration", "channels", "detectors", "commands", "pages", "view", "load")
 
 for name in sys.argv[1:] or NAMES:
     print(f"\n## {name}\n\n| job | measured | target | |\n| --- | --- | --- | --- |", flush=True)
