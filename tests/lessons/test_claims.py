@@ -267,7 +267,33 @@ def _(shown):
 
 @claim("channel", "none")
 def _(shown):
-    assert shown.number("threshold") == shown.number("bp") == shown.number("gbp") > 0
+    assert all(shown.number(name) == shown.number("gbp") > 0 for name in ("threshold", "lmmse", "bp", "factor"))
+
+
+@claim("channel", "head")
+def _(shown):
+    assert abs(shown.number("factor") - shown.number("gbp")) < 0.6 and shown.number("bp") > shown.number("threshold")
+
+
+@claim("channel", "blur")
+def _(shown):
+    assert abs(shown.state["taps"].channel().response([0.5, 0], [0, 0.5])).max() < 1e-12
+    assert shown.number("lmmse") > shown.number("gbp") + 1
+
+
+@claim("channel", "dicode")
+def _(shown):
+    assert shown.number("bp") == shown.number("factor") == shown.number("gbp") > 0 == shown.number("triangles")
+
+
+@claim("channel", "pairwise")
+def _(shown):
+    assert np.mean(np.abs(shown.run.frames("belief")[2:] - 0.5) > 0.49) > 0.75 and shown.number("crossed") > 100 / 3
+
+
+@claim("channel", "factor")
+def _(shown):
+    assert shown.number("crossed") < shown_by("channel", "pairwise").number("crossed") / 2
 
 
 @claim("channel", "quiet")
@@ -277,7 +303,7 @@ def _(shown):
 
 @claim("channel", "weak")
 def _(shown):
-    assert all(abs(shown.number(name) - shown.number("gbp")) < 1 for name in ("bp", "threshold"))
+    assert all(abs(shown.number(name) - shown.number("gbp")) < 1 for name in ("bp", "threshold", "lmmse", "factor"))
 
 
 @claim("channel", "strong")

@@ -117,7 +117,7 @@ REPRODUCED = {
     "critical": ["plus", "minus"],
     "estimation": ["final"],
     "calibration": ["fit_J", "fit_h"],
-    "channel": ["gbp"],
+    "channel": ["bp", "lmmse", "factor", "gbp"],
     "free-energy": ["free_energy", "rate"],
     "information-rate": ["sir"],
 }
