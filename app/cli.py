@@ -8,8 +8,10 @@ from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from lessons.typed_numbers import parse_number, parse_numbers
+from lessons.typed_stencils import EXAMPLE
 
 Parser = argparse.ArgumentParser
 Choices = Mapping[str, tuple[str, Callable[[Parser], None]]]  # By name: the purpose, and what adds the options.
@@ -51,7 +53,7 @@ def build_parser() -> Parser:
     commands = {
         "serve": ("serve the tutor", _serve),
         "new": ("write a small course of your own, to edit and serve", _new),
-        "sir": ("estimate symmetric information rates", _sir),
+        "sir": ("estimate information rates", _sir),
         "figures": ("write figures 3 to 6 of Shental et al. as PNG and CSV", _figures),
         "calibrate": ("fit J and h to masks", _calibrate),
         "export": ("write a part of a course to a file", _export),
@@ -102,10 +104,22 @@ def _new(parser: Parser) -> None:
 
 
 def _sir(parser: Parser) -> None:
-    parser.add_argument("--topology", default="hex", help="hex (the default) or isi")
-    for flag, meaning in (("--alpha", "interference; default: 0.5"), ("--snr-db", "default: 0")):
-        parser.add_argument(flag, type=number_list, nargs="+", action="extend", help=f"one or more values; {meaning}")
-    parser.add_argument("--users", type=whole_number, default=1, help="users per cell, 1 to 3; default: 1")
+    several: dict[str, Any] = {"type": number_list, "nargs": "+", "action": "extend"}
+    mixing = parser.add_argument_group("the channel", "a topology with alpha, or else a stencil")
+    mixing.add_argument("--topology", help="hex (the default) or isi")
+    mixing.add_argument("--alpha", **several, help="one or more values; interference; default: 0.5")
+    mixing.add_argument(
+        "--stencil",
+        metavar="ROWS",
+        help=f'up to 3×3 weights in quotes, as "{EXAMPLE}"; the centre is the middle of three, or the first of two',
+    )
+    mixing.add_argument("--snr-db", **several, help="one or more values; default: 0")
+    sending = parser.add_argument_group("the input", "users, or an alphabet, or an Ising field")
+    sending.add_argument("--users", type=whole_number, help="users per cell, 1 to 3; default: 1")
+    sending.add_argument("--alphabet", nargs="+", metavar="POINT", help="two to four points, real or complex")
+    sending.add_argument("--probabilities", nargs="+", metavar="P", help="one for each point; default: all equal")
+    sending.add_argument("--coupling", **several, metavar="J", help="one or more values, -1 to 1; default: 0")
+    sending.add_argument("--field", type=number, metavar="H", help="default: 0")
     parser.add_argument("--size", type=whole_number, default=30, help="side of the lattice; default: 30")
     parser.add_argument("--edge-corrected", action="store_true", help="give the rate of the infinite plane")
     _add_draws(parser, 1000, "1000")
@@ -162,8 +176,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or (words[0].startswith("--") and words[0] not in ("--help", "--version")):
         words.insert(0, "serve")
-    # Without the space, argparse would take a list such as -10,0,8 for an option.
-    words = [f" {word}" if re.match(r"-[\d.]", word) else word for word in words]
+    # Without the space, argparse would take a list such as -10,0,8, or the number -j, for an option.
+    words = [f" {word}" if re.match(r"-([\d.√]|sqrt|[ij]\b)", word) else word for word in words]
     options = vars(build_parser().parse_args(words))
     command = options.pop("command")
     # The kernels already use every core; a BLAS thread pool would only compete with them.

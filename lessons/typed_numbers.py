@@ -1,6 +1,8 @@
 """Numbers as people type them."""
 
 import re
+from collections.abc import Callable
+from typing import Any
 
 
 def parse_number(text: str, whole: bool = False) -> float:
@@ -17,7 +19,7 @@ def parse_number(text: str, whole: bool = False) -> float:
     return int(value)
 
 
-def parse_numbers(text: str) -> list[float]:
+def parse_numbers(text: str, parse: Callable[[str], Any] = parse_number) -> list[Any]:
     """One number, or several with spaces, semicolons or commas between them."""
     numbers = []
     for word in re.split(r",?[\s;]+", text.strip().rstrip(",")):
@@ -26,7 +28,7 @@ def parse_numbers(text: str) -> list[float]:
             raise ValueError(f"{word} could be one number or two: write {whole}.{rest}, or {whole} {rest}")
         for piece in word.split(","):
             try:
-                numbers.append(parse_number(piece))
+                numbers.append(parse(piece))
             except ValueError:
                 raise ValueError(f"{piece!r} is not a number") from None
     return numbers

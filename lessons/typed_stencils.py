@@ -9,6 +9,8 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 
+from lessons.typed_numbers import parse_numbers
+
 Stencil = tuple[tuple[complex, ...], ...]
 Cells = list[list[str]]
 
@@ -56,6 +58,11 @@ def format_stencil(rows: Iterable[Iterable[complex]]) -> str:
     '0 0 0; 0 1 0-0.5j; 0 0.5 0.25'
     """
     return "; ".join(" ".join(map(format_weight, row)) for row in rows)
+
+
+def parse_weights(text: str) -> list[complex]:
+    """A list of real or complex numbers, with or without brackets."""
+    return parse_numbers(_plain(text).strip("[]{} "), parse_weight)
 
 
 def parse_weight(text: str) -> complex:

@@ -5,7 +5,7 @@ Cut m lines of samples Y_1 … Y_m from the plane. They hear the lines of symbol
     h(Y_m | Y_1 … Y_(m−1), X_0, X_1)  ≤  h(Y)  ≤  h(Y_m | Y_1 … Y_(m−1))
 
 Each side is the entropy of a strip of m lines less that of m − 1, and an exact recursion along a strip gives
-those. In the arrays here a line is a column, since the recursion runs down the rows.
+those. The recursion runs down the rows, so here the stencil is transposed, and a line is a column.
 """
 
 import math
@@ -36,13 +36,15 @@ class RateBounds:
 
 
 def strip_bounds(channel: Channel, rows: int = 3, columns: int = 16_384, seed: int = 1) -> RateBounds:
-    """Bounds for one user, from strips `rows` samples high and about `columns` long. They tighten with `rows`.
+    """Bounds for a real stencil and fair, independent bits, from strips `rows` samples high and about `columns` long.
+
+    They tighten with `rows`.
 
     >>> bounds = strip_bounds(Channel("isi", alpha=0.5, snr_db=0))
     >>> round(bounds.lower, 1), round(bounds.upper, 1)
     (0.6, 0.6)
     """
-    checks.whole_number("users, for strip bounds,", checked_channel(channel).users, 1, 1)
+    channel = _transposed_binary(checked_channel(channel))
     rows, seed = checks.whole_number("rows", rows, 2, 6), checks.whole_number("seed", seed)
     pieces = math.ceil(checks.whole_number("columns", columns, 1, 10**7) / _PIECE)
     tables: tuple[list[Floats], list[Floats]] = [], []
@@ -57,6 +59,16 @@ def strip_bounds(channel: Channel, rows: int = 3, columns: int = 16_384, seed: i
         results.append((min(bits, 1.0), allow_for_rare_events(error, 1 - bits, pieces * _PIECE)))
     (lower, lower_error), (upper, upper_error) = results
     return RateBounds(lower, upper, lower_error, upper_error)
+
+
+def _transposed_binary(channel: Channel) -> Channel:
+    """The same channel with its rows as columns, and its two points moved to ±1."""
+    if channel.is_complex:
+        raise ValueError("strip bounds need a real stencil and real inputs, and this channel is complex")
+    if channel.coupling or channel.alphabet.probabilities != (0.5, 0.5):
+        given = f"users={channel.users}" if channel.users > 1 else channel.inputs
+        raise ValueError(f"strip bounds need independent inputs with two equally likely points, not {given}")
+    return Channel(stencil=channel.stencil.T * np.ptp(channel.levels) / 2, snr_db=channel.snr_db)
 
 
 def _blocks(channel: Channel, sent: Floats, noise: Floats, known: int) -> Floats:

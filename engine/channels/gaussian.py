@@ -1,6 +1,7 @@
 """Rates that need no simulation: Gaussian inputs, water-filling, and ±1 without interference."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -43,9 +44,7 @@ def water_filling_rate(channel: Channel) -> float:
     0.741
     """
     power, parts = _power(checked_channel(channel)), 1 + channel.is_complex
-    steps = np.arange(_FREQUENCY_COUNT) / _FREQUENCY_COUNT
-    gains = np.abs(channel.response(steps, steps * _FREQUENCY_STEP)) ** 2
-    floors = np.sort(channel.noise_variance / np.maximum(gains, 1e-200))
+    floors = channel.noise_variance * _rising_losses(Channel(stencil=channel.stencil))
     # Pouring all the power over any number of the lowest floors gives a level, and the true one is the least.
     level = ((power * len(floors) + floors.cumsum()) / np.arange(1, len(floors) + 1)).min()
     return parts / 2 * float(np.log2(np.maximum(level / floors, 1)).mean())
@@ -66,6 +65,14 @@ def bpsk_rate(snr_db: float) -> float:
 
 def _power(channel: Channel) -> float:
     return float(channel.prior @ np.abs(channel.levels) ** 2)
+
+
+@lru_cache(maxsize=8)  # A curve asks for one stencil at many SNRs.
+def _rising_losses(channel: Channel) -> Floats:
+    """1/|H|² over all frequencies, sorted."""
+    steps = np.arange(_FREQUENCY_COUNT) / _FREQUENCY_COUNT
+    gains = np.abs(channel.response(steps, steps * _FREQUENCY_STEP)) ** 2
+    return np.sort(1 / np.maximum(gains, 1e-200))
 
 
 def _mean_log_gain(stencil: Floats) -> float:
