@@ -296,6 +296,19 @@ def _(shown):
     assert shown.number("crossed") < shown_by("channel", "pairwise").number("crossed") / 2
 
 
+@claim("channel", "cancel")
+def _(shown):
+    # Only diagonal links are left, and three diagonal steps never lead back.
+    assert np.argwhere(shown.state["taps"].channel().pairwise_couplings()).tolist() == [
+        [1, 1],
+        [1, 3],
+        [2, 2],
+        [3, 1],
+        [3, 3],
+    ]
+    assert abs(shown.number("bp") - shown.number("gbp")) < 1 < shown_by("channel", "blur").number("bp") / 20
+
+
 @claim("channel", "quiet")
 def _(shown):
     assert shown.number("gbp") == 0 and shown.number("threshold") > 10
