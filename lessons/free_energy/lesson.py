@@ -65,7 +65,7 @@ def one_lattice(taps: stencils.Taps, snr_db: float, size: int, seed: int) -> Ste
             log_z=fixed(log_z, log_z_decimals),
         ),
         *numbers(free_energy=fixed(free_energy, decimals), rate=f"{channel.rate_bits(result.log_density, sites):z.3f}"),
-        *numbers(check=check if result.converged else f"GBP has not converged. {check}"),
+        *numbers(check=f"{result.doubt} {check}".strip()),
     ]
 
 

@@ -139,6 +139,7 @@ def measuring(curves: tuple[Curve, ...], size: int, realisations: int, lattice: 
         worst = "starting" if np.isnan(errors).any() else f"largest error bar ±{significant(errors.max(), 2)}"
         step = [progress(done, realisations * len(channels), worst)]
         step += numbers(unconverged=f"{sum(each.unconverged for each in estimates):,}", done=f"{done:,}")
+        step += numbers(untrusted=f"{sum(each.untrusted for each in estimates):,}")
         for curve, values, error in zip(curves, bits, errors, strict=True):
             step += [_quotable(curve.measured, curve.x, values, error), curve.close.points(curve.x, 0 * values, error)]
         for layers, zero in ((BOUNDS, 0), (CLOSE_BOUNDS, bits[0])) if has_bounds else []:

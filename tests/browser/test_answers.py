@@ -21,7 +21,7 @@ VERSION_2 = {
 }
 
 READ = """async ([texts, options]) => {
-  const { readNumber } = await import(new URL("typed-answers.js", document.querySelector("[src$='site.js']").src));
+  const { readNumber } = await import(new URL("site/typed-answers.js", document.querySelector("[src$='site.js']").src));
   return Object.fromEntries(texts.map((text) => [text, readNumber(text, options)]));
 }"""
 

@@ -94,7 +94,7 @@ def test_figures_writes_plots_and_tables(tmp_path):
     assert float(row["Bits per symbol"]) == pytest.approx(0.5566, abs=0.01) and row["seed"] == "1"
     assert ",".join(row) == (
         "series,SNR (dB),Bits per symbol,standard_error,"
-        "alpha,snr_db,users,size,realisations,against,topology,lattice,seed,unconverged"
+        "alpha,snr_db,users,size,realisations,against,topology,stencil,lattice,seed,unconverged"
     )
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import time
 from importlib import import_module
 
 import holoviews as hv
@@ -57,6 +58,7 @@ async def test_a_drag_builds_no_queue_and_the_last_value_wins():
 
     def stream(J):
         seen.append(J)
+        time.sleep(0.05)  # Slower than the finger.
         yield numbers(J=f"{J}")
 
     view = await settled(lessons.show(Lesson("drag/lesson.py", Settings, {"main": Demo([])}, [stream])))
@@ -64,7 +66,7 @@ async def test_a_drag_builds_no_queue_and_the_last_value_wins():
         widget(view, "Coupling J").value = step / 100
         await asyncio.sleep(0 if step % 50 else 0.05)
     await settled(view)
-    assert view.run.numbers == {"J": "1.99"} and 3 <= len(seen) < 100
+    assert view.run.numbers == {"J": "1.99"} and 2 <= len(seen) < 30
 
 
 @in_a_loop
