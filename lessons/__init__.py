@@ -31,6 +31,7 @@ CONTENTS = {
         "channel",
         "free_energy",
         "information_rate",
+        "shaping",
     ],
 }
 
@@ -44,7 +45,7 @@ SOURCES = {
         "estimation",
         "calibration",
     ],
-    "O. Shental, N. Shental and S. Shamai, arXiv cs/0502077": ["channel", "free-energy", "information-rate"],
+    "O. Shental, N. Shental and S. Shamai, arXiv cs/0502077": ["channel", "free-energy", "information-rate", "shaping"],
 }
 
 

@@ -44,6 +44,13 @@ SET_CONVENTIONAL = """(value) => timeToPaint(() => {
   slider.setv({ value, value_throttled: value });
 })"""
 AWKWARD = [(1, 256), (255, 3), (97, 131)]
+# A curve's name and link, the error bar to reach, and the seconds allowed for a first curve and for that error bar.
+RATE_CURVES = [
+    ("figure 4", "information-rate?realisations=1000&topology=isi", 0.001, 0.5, 3),
+    ("figure 5", "information-rate?realisations=1000&against=alpha-three&lattice=finite", 0.001, 0.5, 3),
+    ("figure 6", "information-rate?realisations=1000&lattice=finite", 0.001, 0.5, 3),
+    ("/shaping", "shaping?realisations=1000", 0.002, 1, 5),
+]
 
 
 def other_value(parameter, value):
@@ -139,18 +146,18 @@ def time_rate_curves(browser, url):
       while (!({text}.split("±")[1] <= limit)) await new Promise((go) => setTimeout(go, 5));
       return (performance.now() - started) / 1000;
     }}"""
-    for figure, query in (("4", "topology=isi"), ("5", "against=alpha-three&lattice=finite"), ("6", "lattice=finite")):
-        page = LessonPage(browser, url).open(f"information-rate?realisations=1000&{query}")
+    for name, link, error, first_limit, sharp_limit in RATE_CURVES:
+        page = LessonPage(browser, url).open(link)
         page.wait_for_function(f"{text} !== ''")
         page.get_by_role("button", name="Stop").click()
         page.wait_for_timeout(2000)
         page.evaluate(f"{text} = ''; started = performance.now(); document.querySelector('.seed button').click()")
-        first, sharp = page.evaluate(wait, 1), page.evaluate(wait, 0.001)
+        first, sharp = page.evaluate(wait, 1), page.evaluate(wait, error)
         report(
-            f"figure {figure}: first curve, then ±0.001 bit",
+            f"{name}: first curve, then ±{error} bit",
             f"{first:.2f} s, {sharp:.2f} s",
-            "0.5 s, 3 s",
-            first <= 0.5 and sharp <= 3,
+            f"{first_limit} s, {sharp_limit} s",
+            first <= first_limit and sharp <= sharp_limit,
         )
         page.context.close()
 

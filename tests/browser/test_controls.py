@@ -12,6 +12,7 @@ from tests.support.pages import PHONE
 QUICK = {
     "free-energy": "?realisations=10",
     "information-rate": "?realisations=10&size=10",
+    "shaping": "?realisations=10",
     "estimation": "?n1=12&n2=12&paths=2&mismatch_db=5",
 }
 

@@ -424,6 +424,64 @@ def _(shown):
     assert shown.number("entropy") == 1.5 and shown.at("sir_one", 10) > 1
 
 
+# Shaping.
+def best_coupling(shown):
+    return shown.column("curve", "x")[shown.column("curve").argmax()]
+
+
+def with_a_rough_curve(name):
+    return shown_by("shaping", name, "measuring", realisations=20)
+
+
+@claim("shaping", "noisy", "one_point")
+def _(shown):
+    rate, error = shown.numbers("rate")
+    assert rate - 3 * error > 4 / 3 * shown.number("gaussian")  # The SIR is lower still.
+
+
+@claim("shaping", "quiet")
+def _(_):
+    shown = with_a_rough_curve("quiet")
+    entropies = np.interp(shown.column("curve", "x"), shown.column("entropy", "x"), shown.column("entropy"))
+    assert shown.column("curve") == pytest.approx(entropies, abs=0.02) and best_coupling(shown) == 0
+
+
+@claim("shaping", "dicode")
+def _(_):
+    shown = with_a_rough_curve("dicode")
+    gains = shown.column("gain")[2:-2]
+    assert gains[-1] > 5 * gains[0] and best_coupling(shown) < 0 and shown.at("curve", -0.2) > shown.number("sir")
+
+
+@claim("shaping", "coins", "one_point")
+def _(shown):
+    sir = engine.information_rate(engine.Channel("isi", 0.5, -6), realisations=120, edge_corrected=True)
+    assert shown.number("agree") == 50 and shown.column("power") == pytest.approx(1, abs=0.12)
+    assert shown.column("yours") == sir.bits
+
+
+@claim("shaping", "best", "one_point")
+def _(shown):
+    coins = shown_by("shaping", "coins", "one_point")
+    assert shown.number("boost") > 1.5 and shown.number("entropy") < 1
+    assert shown.number("rate") / coins.number("rate") == pytest.approx(1.2, abs=0.03)
+
+
+@claim("shaping", "frozen", "one_point")
+def _(shown):
+    assert shown.number("boost") > 2 * shown_by("shaping", "best", "one_point").number("boost")
+    assert abs(shown.run.frames("sent").mean() - 0.5) > 0.4
+    assert shown.number("rate") < shown_by("shaping", "coins", "one_point").number("rate") / 2
+
+
+@claim("shaping", "flat")
+def _(_):
+    shown = with_a_rough_curve("flat")
+    assert shown.column("gain")[1:-1] == pytest.approx(1)
+    assert np.all(shown.column("curve") - 3 * shown.column("curve", "error") < engine.bpsk_rate(-6))
+    assert max(shown.at("curve", -0.3), shown.at("curve", 0.3)) < shown.number("sir")
+
+
 @pytest.mark.parametrize(("slug", "name"), [(lesson.slug, name) for lesson in COURSE for name in offered(lesson)])
 def test_it_does_what_its_text_says(slug, name):
     check, studies = CLAIMS[slug, name]

@@ -120,6 +120,7 @@ REPRODUCED = {
     "channel": ["bp", "lmmse", "factor", "gbp"],
     "free-energy": ["free_energy", "rate"],
     "information-rate": ["sir"],
+    "shaping": ["rate", "ceiling"],
 }
 
 

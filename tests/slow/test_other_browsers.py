@@ -24,6 +24,7 @@ from tests.support.servers import free_port, nginx, require
 QUICK = {
     "free-energy": {"realisations": 10},
     "information-rate": {"realisations": 10, "size": 10},
+    "shaping": {"realisations": 10},
 }
 BOX = """const box = document.querySelector(`[data-name=${arguments[0]}] .plot`).getBoundingClientRect();
 return [box.left, box.top, box.right, box.bottom]"""
