@@ -21,7 +21,7 @@ from engine.channels.free_energy import FreeEnergies, sample_free_energies
 from engine.channels.gaussian import bpsk_rate, gaussian_rate, water_filling_rate
 from engine.channels.gbp import GbpResult, gbp
 from engine.channels.inputs import Alphabet
-from engine.channels.linear import LmmseResult, lmmse
+from engine.channels.linear import LmmseResult, lmmse, stream_lmmse
 from engine.channels.model import Channel, Transmission
 from engine.channels.pairwise import PairwiseResult, pairwise_bp
 from engine.channels.rate import RateEstimate, information_rate, refine_rates
@@ -126,6 +126,7 @@ __all__ = [
     "snapshot_llr",
     "stream_factor_bp",
     "stream_inference",
+    "stream_lmmse",
     "stream_prior",
     "strip_bounds",
     "textbook",

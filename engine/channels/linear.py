@@ -1,6 +1,7 @@
 """The linear equaliser with the least mean squared error (LMMSE)."""
 
-import math
+from collections import deque
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from engine.channels.signals import Signals, correlate
 _TOLERANCE = 1e-6  # The root mean square of the solver's error, in standard deviations of a symbol.
 _MOST_STEPS = 20_000
 _MOST_SITE_STEPS = 2**31  # A large lattice gives up sooner, after about a minute.
+_SITE_STEPS_BETWEEN_PAUSES = 2**22
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,11 @@ def lmmse(channel: Channel, received: ArrayLike) -> LmmseResult:
     >>> lmmse(Channel(alpha=0.0, snr_db=0), [[1.0, -3.0]]).means.round(6).tolist()
     [[0.5, -1.5]]
     """
-    from scipy.sparse.linalg import LinearOperator, cg
+    return deque(stream_lmmse(channel, received), maxlen=1)[0]
 
+
+def stream_lmmse(channel: Channel, received: ArrayLike) -> Iterator[LmmseResult]:
+    """Ever better results, a few hundredths of a second apart. The last is that of `lmmse`."""
     samples = checked_samples(received, checked_channel(channel))
     if channel.coupling:
         raise ValueError("LMMSE needs independent inputs, since an Ising field's covariance has no closed form")
@@ -46,13 +51,28 @@ def lmmse(channel: Channel, received: ArrayLike) -> LmmseResult:
         return (axes.conj() * correlate(lattice, matched)).real.ravel()
 
     target = back(samples - correlate(np.full((1, *samples.shape), mean), stencil))
-    system = LinearOperator(
-        (target.size,) * 2, lambda parts: parts + back(correlate(spread(parts), stencil)), dtype=float
-    )
-    # No eigenvalue is below 1, so the error is at most the residual.
-    steps = min(_MOST_STEPS, _MOST_SITE_STEPS // target.size)
-    parts, unfinished = cg(system, target, rtol=0, atol=_TOLERANCE * math.sqrt(samples.size), maxiter=steps)
-    return LmmseResult(mean + spread(parts)[0], not unfinished)
+    solutions = _conjugate_gradients(lambda parts: parts + back(correlate(spread(parts), stencil)), target)
+    return (LmmseResult(mean + spread(parts)[0], converged) for parts, converged in solutions)
+
+
+def _conjugate_gradients(system: Callable[[Floats], Floats], target: Floats) -> Iterator[tuple[Floats, bool]]:
+    """The solution so far, and whether it is final. SciPy's solver cannot pause, and a page must be able to."""
+    solution, residual, direction = np.zeros(target.size), target.copy(), target.copy()
+    left = residual @ residual
+    allowed = _TOLERANCE**2 * target.size  # No eigenvalue is below 1, so the error is at most the residual.
+    for step in range(1, min(_MOST_STEPS, _MOST_SITE_STEPS // target.size)):
+        if left <= allowed:
+            break
+        image = system(direction)
+        length = left / (direction @ image)
+        solution += length * direction
+        residual -= length * image
+        before, left = left, residual @ residual
+        direction *= left / before
+        direction += residual
+        if step % (_SITE_STEPS_BETWEEN_PAUSES // target.size) == 0:
+            yield solution, False
+    yield solution, bool(left <= allowed)
 
 
 def _principal_axes(deviations: Signals, prior: Floats) -> Signals:

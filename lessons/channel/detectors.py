@@ -24,14 +24,16 @@ class Detection:
 def detect(
     name: str, channel: engine.Channel, received: Floats, sweeps: int
 ) -> Generator[list[Update], None, Detection]:
-    """For `yield from`: the slowest detector pauses after each sweep, so that a new run need not wait for it."""
+    """For `yield from`: the slow detectors pause now and then, so that a new run need not wait for them."""
     frames: list[Floats] = []
     verdict = ""
     match name:
         case "threshold":
             frames = [threshold(channel.stencil, received)]
         case "lmmse":
-            frames = [engine.lmmse(channel, received).means.clip(-1, 1)]
+            for estimate in engine.stream_lmmse(channel, received):
+                frames = [estimate.means.clip(-1, 1)]
+                yield []
         case "bp":
             frames = list(engine.pairwise_bp(channel, received, sweeps).history)
         case "factor":

@@ -1,5 +1,7 @@
 """The channel lesson's detectors, drawings and statements hold for any real stencil."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -75,3 +77,9 @@ def test_most_of_the_gap_between_pairwise_bp_and_gbp_is_the_graph():
 def test_the_page_says_when_gbp_has_not_converged():
     assert "not yet converged" in Shown("channel", sweeps=1).text("verdict")
     assert Shown("channel", sweeps=12).text("verdict") == "By sweep 12, GBP has converged."
+
+
+def test_the_page_passes_on_gbps_doubt(monkeypatch):
+    solve = engine.gbp
+    monkeypatch.setattr(engine, "gbp", lambda *given, **options: replace(solve(*given, **options), doubt="A reason."))
+    assert Shown("channel", sweeps=12).text("verdict") == "Do not trust GBP here. A reason."

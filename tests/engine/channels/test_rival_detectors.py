@@ -56,6 +56,14 @@ def test_lmmse_solves_a_singular_channel_and_says_when_it_gives_up(monkeypatch):
     assert not engine.lmmse(channel, received).converged
 
 
+def test_a_long_lmmse_run_pauses_with_ever_better_results():
+    channel = Channel("hex", 0.5, 15)
+    received = channel.transmit((256, 256)).received
+    first, second, *_, last = engine.stream_lmmse(channel, received)
+    assert last.converged and not second.converged
+    assert np.linalg.norm(first.means - last.means) > np.linalg.norm(second.means - last.means) > 0
+
+
 def test_pairwise_bp_equals_its_plain_form():
     for channel, received in cases(BITS, BIASED, IsingPrior(0.3, -0.1), scale=0.5):
         assert_allclose(
