@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -36,13 +35,6 @@ class GbpResult:
     @property
     def trusted(self) -> bool:
         return not self.doubt
-
-
-class _Run(NamedTuple):
-    log_z: Floats  # [lattice]
-    passes: NDArray[np.int64]
-    converged: NDArray[np.bool_]
-    marginals: Floats  # of the last lattice
 
 
 def gbp(
@@ -79,9 +71,9 @@ def gbp(
     run = _solve(channel, samples[None], odds, channel.sharpness, window, max_sweeps, history[1:])
     sweeps, converged = (int(run.passes[0]) + 1) // 2, bool(run.converged[0])
     history = history[: sweeps + 1].copy()
-    log_density = float(run.log_z[0] + _log_constant(channel, odds, window))
+    log_density = float(run.last_log_z[0] + _log_constant(channel, odds, window))
     doubt = "" if converged else "GBP did not converge."
-    return GbpResult(log_density, history[-1], history, sweeps, converged, extrinsic_llr(run.marginals, odds), doubt)
+    return GbpResult(log_density, history[-1], history, sweeps, converged, extrinsic_llr(run.marginals[0], odds), doubt)
 
 
 def gbp_log_densities(channel: Channel, received: Signals, window: int = 3) -> tuple[Floats, NDArray[np.bool_]]:
@@ -91,7 +83,7 @@ def gbp_log_densities(channel: Channel, received: Signals, window: int = 3) -> t
         return exact_log_densities(channel, received), np.ones(len(received), bool)
     odds = np.zeros(received.shape[1:])
     run = _solve(channel, received, odds, channel.sharpness, window, MAX_SWEEPS)
-    return run.log_z + _log_constant(channel, odds, window), run.converged
+    return run.last_log_z + _log_constant(channel, odds, window), run.converged
 
 
 def fitted_window(channel: Channel, shape: tuple[int, ...], window: int) -> int:
@@ -112,7 +104,7 @@ def _log_constant(channel: Channel, llr: Floats, window: int) -> float:
     """ln p(y) − ln Z."""
 
     def without_samples() -> float:
-        return _solve(channel, np.zeros((1, *llr.shape)), llr, 0.0, window, MAX_SWEEPS).log_z[0]
+        return _solve(channel, np.zeros((1, *llr.shape)), llr, 0.0, window, MAX_SWEEPS).last_log_z[0]
 
     return llr.size * channel.log_peak_density - log_prior_scale(channel, llr, without_samples)
 
@@ -125,20 +117,14 @@ def _solve(
     window: int,
     max_sweeps: int,
     history: Signals | None = None,
-) -> _Run:
+) -> strips.Run:
     """Without a `history` to fill, only ln Z needs to settle."""
-    (count, rows, columns), levels = received.shape, channel.levels
+    (_, rows, columns), levels = received.shape, channel.levels
     terms, work = factors.terms_of(channel, window), strips.workspace(levels, window, (rows, columns))
     own, bridges = factors.empty_factors(terms, *work.messages.shape[:2]), factors.empty_bridges(terms, sharpness)
     gap = min(abs(first - second) for first, second in combinations(channel.alphabet.points, 2))
     tolerances = math.inf if history is None else _MEAN_TOLERANCE * gap, _LOG_Z_TOLERANCE * rows * columns
     frames = np.empty((0, 1)) if history is None else history.reshape(len(history), -1).view(np.float64)
-    log_z, converged, weights = np.full((count, 2 * max_sweeps), np.nan), np.zeros(count, bool), np.empty(count)
-    samples = np.array(received, np.complex128, order="C")
-    strips.propagate(
-        tag(len(levels), window), samples, llr, terms, own, bridges, work, tolerances, log_z, converged, weights, frames
-    )
-    passes = np.count_nonzero(~np.isnan(log_z), axis=1)
-    return _Run(
-        log_z[np.arange(count), passes - 1], passes, converged & (weights > _LEAST_TRUSTED_WEIGHT), work.marginals
-    )
+    samples, run = np.array(received, np.complex128, order="C"), strips.empty_run(received.shape, len(levels), 2 * max_sweeps)
+    strips.propagate(tag(len(levels), window), samples, llr, terms, own, bridges, work, tolerances, run, frames)
+    return run

@@ -28,7 +28,7 @@ from engine.channels import windows
 from engine.channels.evidence import Complexes
 from engine.channels.factors import Bridges, Factors, Terms, fill_factors, find_bridge
 from engine.channels.model import Floats, Signals
-from engine.channels.windows import Integers, Sizes, sizes_of
+from engine.channels.windows import Integers, sizes_of
 
 MESSAGE_FLOOR = 1e-100
 _TINY = 1e-300
@@ -46,6 +46,26 @@ class Workspace(NamedTuple):
     marginals: Floats  # [row, column, level]
     points: Floats  # [level, real or imaginary part]; a real alphabet has one part
     means: Floats  # [row, column, part]
+
+
+class Run(NamedTuple):
+    """What became of each lattice of a stack."""
+
+    log_z: Floats  # [lattice, pass]
+    passes: Integers
+    converged: NDArray[np.bool_]
+    least_weight: Floats  # of any window, in the last pass
+    marginals: Floats  # [lattice, row, column, level]
+
+    @property
+    def last_log_z(self) -> Floats:
+        return self.log_z[np.arange(len(self.passes)), self.passes - 1]
+
+
+def empty_run(shape: tuple[int, ...], levels: int, most_passes: int) -> Run:
+    count = shape[0]
+    passes, converged = np.zeros(count, np.int64), np.zeros(count, bool)
+    return Run(np.zeros((count, most_passes)), passes, converged, np.empty(count), np.empty((*shape, levels)))
 
 
 def workspace(points: Signals, window: int, shape: tuple[int, int]) -> Workspace:
@@ -89,9 +109,9 @@ def _dot(first: Floats, second: Floats, length: int) -> float:
 
 
 @inner_kernel
-def _normalise(table: Floats, length: int) -> float:
+def _normalise(tag: Tag, table: Floats) -> float:
     """Scale to a total of 1, and return the total that it had. A table of zeros starts afresh."""
-    total = repeat(0.0)
+    length, total = sizes_of(tag).separator, repeat(0.0)
     for at in range(0, length, LANES):
         total += load(table, at)
     weight = add_lanes(total) + length * _TINY
@@ -102,7 +122,7 @@ def _normalise(table: Floats, length: int) -> float:
 
 @inner_kernel
 def _cross(
-    sizes: Sizes,
+    tag: Tag,
     leftwards: np.bool_,
     upwards: np.bool_,
     source: Floats,
@@ -118,6 +138,7 @@ def _cross(
     The near block is the one that the pass comes from. Only the bridge depends on both the source's near corner and
     the target's far one, so by summing over the first before taking the far block, a state costs one multiply-add.
     """
+    sizes = sizes_of(tag)
     corners, corner_pairs = sizes.corner, sizes.corner**2
     near_block, far_block = wide[int(upwards)], wide[1 - int(upwards)]
     near, far = (LANES, corners * LANES) if upwards else (corners * LANES, LANES)  # Steps in a separator.
@@ -163,9 +184,9 @@ def _cross(
 
 
 @inner_kernel
-def _send(sizes: Sizes, opposing: Floats, message: Floats, first: bool, work: Workspace) -> float:
+def _send(tag: Tag, opposing: Floats, message: Floats, first: bool, work: Workspace) -> float:
     """Write one block of the new message, going right to left, and return its share of the normaliser."""
-    cavity, onward, tail = work.blocks[0], work.blocks[1], work.tail
+    sizes, cavity, onward, tail = sizes_of(tag), work.blocks[0], work.blocks[1], work.tail
     if first:  # The first block keeps the marginal of its left columns.
         total = _dot(cavity, onward, sizes.block) + _TINY
         for at in range(0, sizes.block, LANES):
@@ -191,9 +212,9 @@ def _send(sizes: Sizes, opposing: Floats, message: Floats, first: bool, work: Wo
 
 
 @inner_kernel
-def _read_marginals(sizes: Sizes, strip: int, separator: int, work: Workspace) -> None:
+def _read_marginals(tag: Tag, strip: int, separator: int, work: Workspace) -> None:
     """Update the sites that a separator answers for. Their marginals are left unscaled."""
-    belief = work.separators[1]
+    sizes, belief = sizes_of(tag), work.separators[1]
     _multiply(work.forward[separator], work.separators[0], sizes.separator, belief)
     height, width = work.indicators.shape[:2]
     for row in range(0 if strip == 0 else 1, height if strip == len(work.messages) - 1 else 2):
@@ -204,9 +225,9 @@ def _read_marginals(sizes: Sizes, strip: int, separator: int, work: Workspace) -
 
 
 @inner_kernel
-def _update_means(sizes: Sizes, work: Workspace) -> float:
+def _update_means(tag: Tag, work: Workspace) -> float:
     """Scale the marginals, and return the largest change of a mean."""
-    change = 0.0
+    sizes, change = sizes_of(tag), 0.0
     for row in range(work.means.shape[0]):
         for column in range(work.means.shape[1]):
             marginal, total = work.marginals[row, column], 0.0
@@ -235,8 +256,8 @@ def _go_right(tag: Tag, strip: int, factors: Factors, bridges: Bridges, work: Wo
         _multiply(messages, own, 2 * sizes.block, work.blocks)
         windows.widen_upper(tag, block, wide[0])
         windows.widen_lower(tag, work.blocks[1], wide[1])
-        _cross(sizes, no, no, work.forward[window], wide, factors.points[strip, window], bridges, after, after, after)
-        weight = _normalise(after, sizes.separator)
+        _cross(tag, no, no, work.forward[window], wide, factors.points[strip, window], bridges, after, after, after)
+        weight = _normalise(tag, after)
         windows.move_right(tag, after, work.forward[window + 1])
         log_z, least_weight = log_z + math.log(weight), min(least_weight, weight)
     weight = _dot(work.forward[-1], factors.ends[strip, 1], sizes.separator) + _TINY
@@ -252,24 +273,30 @@ def _go_left(tag: Tag, strip: int, upwards: bool, factors: Factors, bridges: Bri
     for at in range(0, sizes.separator, LANES):
         store(backward, at, load(factors.ends[strip, 1], at))
     fill(work.tail, 1.0)
-    _read_marginals(sizes, strip, len(work.wide), work)
+    _read_marginals(tag, strip, len(work.wide), work)
     for window in range(len(work.wide) - 1, -1, -1):
         wide, points, forward = work.wide[window], factors.points[strip, window], work.forward[window]
         windows.move_left(tag, backward, before)
-        _normalise(before, sizes.separator)
+        _normalise(tag, before)
         if upwards:
-            _cross(sizes, yes, yes, before, wide, points, bridges, backward, forward, work.wide_cavity)
+            _cross(tag, yes, yes, before, wide, points, bridges, backward, forward, work.wide_cavity)
             windows.narrow_upper(tag, work.wide_cavity, cavity)
         else:
-            _cross(sizes, yes, no, before, wide, points, bridges, backward, forward, work.wide_cavity)
+            _cross(tag, yes, no, before, wide, points, bridges, backward, forward, work.wide_cavity)
             windows.narrow_lower(tag, work.wide_cavity, cavity)
         if 0 <= receiver < len(work.messages):
             _multiply(cavity, factors.blocks[strip, window, far], sizes.block, cavity)
             windows.spread_next_rest(tag, work.tail, work.blocks[1])
             opposing, message = work.messages[strip, window, far], work.messages[receiver, window, near]
-            log_normaliser += math.log(_send(sizes, opposing, message, window == 0, work))
-        _read_marginals(sizes, strip, window, work)
+            log_normaliser += math.log(_send(tag, opposing, message, window == 0, work))
+        _read_marginals(tag, strip, window, work)
     return log_normaliser
+
+
+@inner_kernel
+def _copy(source: Floats, target: Floats) -> None:
+    for at in range(source.size):
+        target.flat[at] = source.flat[at]
 
 
 @kernel(_nrt=False)
@@ -282,32 +309,31 @@ def propagate(
     bridges: Bridges,
     work: Workspace,
     tolerances: tuple[float, float],
-    log_z: Floats,
-    converged: NDArray[np.bool_],
-    least_weights: Floats,
+    run: Run,
     history: Floats,
 ) -> None:
     """Run passes on each lattice until its means and its ln Z move by no more than the two tolerances.
 
-    Fills log_z[lattice, pass], and history[sweep] if there is one. A sweep is a pass down and a pass up.
+    Fills in `run`, and history[sweep] if there is one. A sweep is a pass down and a pass up.
     """
     strips = len(work.messages)
     for lattice in range(len(samples)):
         log_scale = fill_factors(samples[lattice], llr, terms, bridges, factors)
         fill(work.messages, 1.0)
-        for number in range(log_z.shape[1]):
-            upwards, total, least_weight = number % 2 == 1, log_scale, 1.0
+        for number in range(run.log_z.shape[1]):
+            upwards, log_z, least_weight = number % 2 == 1, log_scale, 1.0
             for step in range(strips):
                 strip = strips - 1 - step if upwards else step
                 strip_log_z, weight = _go_right(tag, strip, factors, bridges, work)
-                total += strip_log_z + _go_left(tag, strip, upwards, factors, bridges, work)
+                log_z += strip_log_z + _go_left(tag, strip, upwards, factors, bridges, work)
                 least_weight = min(least_weight, weight)
-            log_z[lattice, number], least_weights[lattice] = total, least_weight
-            change = _update_means(sizes_of(tag), work)
+            run.log_z[lattice, number], run.passes[lattice] = log_z, number + 1
+            run.least_weight[lattice] = least_weight
+            change = _update_means(tag, work)
             if len(history):
-                for at in range(work.means.size):
-                    history[number // 2, at] = work.means.flat[at]
-            shift = abs(total - log_z[lattice, number - 1]) if number else math.inf
-            if change <= tolerances[0] and shift <= tolerances[1]:
-                converged[lattice] = True
+                _copy(work.means, history[number // 2])
+            shift = abs(log_z - run.log_z[lattice, number - 1]) if number else math.inf
+            run.converged[lattice] = change <= tolerances[0] and shift <= tolerances[1]
+            if run.converged[lattice]:
                 break
+        _copy(work.marginals, run.marginals[lattice])
