@@ -63,13 +63,16 @@ def log_prior_scale(channel: Channel, llr: Floats, solve_without_samples: Callab
     """ln Z without the samples. It takes a run of the solver only for an Ising input that has LLRs too."""
     inputs = channel.inputs
     if isinstance(inputs, IsingPrior) and inputs.coupling:
-        if llr.any():
-            return solve_without_samples()
-        return prior_log_z(inputs, llr.shape) - llr.size * float(np.logaddexp(inputs.field, -inputs.field))
+        return solve_without_samples() if llr.any() else log_ising_scale(inputs, llr.shape)
     if not llr.any():
         return 0.0
     low, high = np.log(channel.prior)
     return float(np.logaddexp(low, high + llr).sum())
+
+
+def log_ising_scale(inputs: IsingPrior, shape: tuple[int, ...]) -> float:
+    """ln Z of an Ising input alone, whose field counts as a probability at each site."""
+    return prior_log_z(inputs, shape) - math.prod(shape) * float(np.logaddexp(inputs.field, -inputs.field))
 
 
 def lone_means(channel: Channel, received: ArrayLike) -> Signals:

@@ -1,5 +1,6 @@
 """Exact inference, for lattices whose shorter side is small."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -64,6 +65,11 @@ def exact_is_feasible(channel: Channel, shape: tuple[int, int], means: bool = Fa
     """Whether `exact_inference` takes this shape, and with `means` whether it also gives the means."""
     width, length = sorted(checks.lattice_shape("shape", shape, LONGEST_SIDE))
     return length <= _longest(checked_channel(channel), width, means)
+
+
+def exact_work(channel: Channel, shape: tuple[int, ...]) -> int:
+    """How many products exact inference adds up."""
+    return math.prod(shape) * len(channel.levels) ** (sum(reach(channel.stencil, min(shape))) + 1)
 
 
 def require_feasible(channel: Channel, shape: tuple[int, ...], means: bool = False) -> None:

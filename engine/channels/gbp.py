@@ -2,22 +2,23 @@
 
 import math
 from dataclasses import dataclass
-from itertools import combinations
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine._core import checks
 from engine._core.specialising import tag
-from engine.channels import factors, strips
-from engine.channels.evidence import checked_llr, extrinsic_llr, log_prior_scale, lone_means
+from engine.channels import doubts, factors, strips
+from engine.channels.evidence import checked_llr, extrinsic_llr, log_ising_scale, log_prior_scale, lone_means
 from engine.channels.exact import exact_inference, exact_log_densities
 from engine.channels.model import Channel, Floats, Signals, checked_channel, checked_samples
+from engine.ising.prior import IsingPrior
 
 MAX_SWEEPS = 30
 _MEAN_TOLERANCE = 5e-4  # Of the distance between the nearest two levels.
 _LOG_Z_TOLERANCE = 1e-5  # Nats per site, in one pass. The error that is left is far smaller still.
-_LEAST_TRUSTED_WEIGHT = 1e-92  # A window that weighs less than this may owe its weight to the floors.
+_WEAK_EVIDENCE = 0.025  # Nats a site. Stronger evidence cuts a critical input's correlations short.
 _MOST_MESSAGE_ENTRIES = 2**24
 _MOST_HISTORY_ENTRIES = 2**26
 
@@ -69,11 +70,10 @@ def gbp(
         return GbpResult(exact.log_density, history[1], history[:2], 1, True, exact.extrinsic, "")
 
     run = _solve(channel, samples[None], odds, channel.sharpness, window, max_sweeps, history[1:])
-    sweeps, converged = (int(run.passes[0]) + 1) // 2, bool(run.converged[0])
+    [log_density], [doubt] = _judge(channel, samples[None], odds, window, run)
+    sweeps, extrinsic = (int(run.passes[0]) + 1) // 2, extrinsic_llr(run.marginals[0], odds)
     history = history[: sweeps + 1].copy()
-    log_density = float(run.last_log_z[0] + _log_constant(channel, odds, window))
-    doubt = "" if converged else "GBP did not converge."
-    return GbpResult(log_density, history[-1], history, sweeps, converged, extrinsic_llr(run.marginals[0], odds), doubt)
+    return GbpResult(float(log_density), history[-1], history, sweeps, bool(run.converged[0]), extrinsic, doubt)
 
 
 def gbp_log_densities(channel: Channel, received: Signals, window: int = 3) -> tuple[Floats, NDArray[np.bool_]]:
@@ -83,7 +83,8 @@ def gbp_log_densities(channel: Channel, received: Signals, window: int = 3) -> t
         return exact_log_densities(channel, received), np.ones(len(received), bool)
     odds = np.zeros(received.shape[1:])
     run = _solve(channel, received, odds, channel.sharpness, window, MAX_SWEEPS)
-    return run.last_log_z + _log_constant(channel, odds, window), run.converged
+    log_densities, found = _judge(channel, received, odds, window, run)
+    return log_densities, np.array([not doubt for doubt in found], bool)
 
 
 def fitted_window(channel: Channel, shape: tuple[int, ...], window: int) -> int:
@@ -100,13 +101,32 @@ def fitted_window(channel: Channel, shape: tuple[int, ...], window: int) -> int:
     return window
 
 
-def _log_constant(channel: Channel, llr: Floats, window: int) -> float:
-    """ln p(y) − ln Z."""
+def _judge(channel: Channel, received: Signals, llr: Floats, window: int, run: strips.Run) -> tuple[Floats, list[str]]:
+    """Each lattice's ln p(y), and its doubt."""
+    log_scale = log_prior_scale(channel, llr, lambda: _log_z_without_samples(channel, llr, window))
+    log_densities = run.last_log_z - log_scale + llr.size * channel.log_peak_density
+    found = doubts.find_doubts(channel, received, llr, run, log_densities)
 
-    def without_samples() -> float:
-        return _solve(channel, np.zeros((1, *llr.shape)), llr, 0.0, window, MAX_SWEEPS).last_log_z[0]
+    # Kikuchi's error in an Ising input's own ln Z gets into any run that has little else to go on.
+    evidence = np.mean(llr**2) / 8 if llr.any() else channel.sharpness * np.linalg.norm(channel.stencil) ** 2
+    if (
+        channel.coupling
+        and evidence < _WEAK_EVIDENCE
+        and _prior_error(channel.inputs, llr.shape, window) > doubts.TOLERANCE / 2
+    ):
+        found = [doubt or doubts.CRITICAL for doubt in found]
+    return log_densities, found
 
-    return llr.size * channel.log_peak_density - log_prior_scale(channel, llr, without_samples)
+
+def _log_z_without_samples(channel: Channel, llr: Floats, window: int) -> float:
+    return _solve(channel, np.zeros((1, *llr.shape)), llr, 0.0, window, MAX_SWEEPS).last_log_z[0]
+
+
+@lru_cache(maxsize=256)
+def _prior_error(inputs: IsingPrior, shape: tuple[int, ...], window: int) -> float:
+    """Nats a site."""
+    kikuchi = _log_z_without_samples(Channel(inputs=inputs), np.zeros(shape), window)
+    return abs(kikuchi - log_ising_scale(inputs, shape)) / math.prod(shape)
 
 
 def _solve(
@@ -122,9 +142,12 @@ def _solve(
     (_, rows, columns), levels = received.shape, channel.levels
     terms, work = factors.terms_of(channel, window), strips.workspace(levels, window, (rows, columns))
     own, bridges = factors.empty_factors(terms, *work.messages.shape[:2]), factors.empty_bridges(terms, sharpness)
-    gap = min(abs(first - second) for first, second in combinations(channel.alphabet.points, 2))
+    gap = channel.alphabet.least_distance
     tolerances = math.inf if history is None else _MEAN_TOLERANCE * gap, _LOG_Z_TOLERANCE * rows * columns
     frames = np.empty((0, 1)) if history is None else history.reshape(len(history), -1).view(np.float64)
-    samples, run = np.array(received, np.complex128, order="C"), strips.empty_run(received.shape, len(levels), 2 * max_sweeps)
+    samples, run = (
+        np.array(received, np.complex128, order="C"),
+        strips.empty_run(received.shape, len(levels), 2 * max_sweeps),
+    )
     strips.propagate(tag(len(levels), window), samples, llr, terms, own, bridges, work, tolerances, run, frames)
     return run

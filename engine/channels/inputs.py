@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cache
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -54,6 +55,10 @@ class Alphabet:
         Alphabet(points=(-2.0, 0.0, 2.0), probabilities=(0.25, 0.5, 0.25))
         """
         return _sum_of_bits(checks.whole_number("users", count, 1, MOST_USERS))
+
+    @property
+    def least_distance(self) -> float:
+        return min(abs(first - second) for first, second in combinations(self.points, 2))
 
     @property
     def entropy(self) -> float:

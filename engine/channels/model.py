@@ -93,10 +93,6 @@ class Channel:
         return f"Channel({mixing}, snr_db={self.snr_db}, {sending})"
 
     @property
-    def neighbours(self) -> NDArray[np.int64]:
-        return np.array(NEIGHBOURS[self.topology or ""], np.int64)
-
-    @property
     def stencil(self) -> Signals:
         """The 3×3 weights with which a sample hears the sites around it."""
         if self.topology is None:
@@ -221,13 +217,13 @@ def checked_channel(channel: Any) -> Channel:
     return channel
 
 
-def checked_samples(received: ArrayLike, channel: Channel | None = None) -> Signals:
+def checked_samples(received: ArrayLike, channel: Channel) -> Signals:
     """A private, writable copy of a received lattice, which is complex if the channel is."""
     samples = checks.lattice("received", received, np.complex128)
     checks.lattice_shape("received", samples.shape, LONGEST_SIDE)
     if np.abs(samples).max() > 1e6:
         raise ValueError("received must hold values from -1e6 to 1e6, in units of one user's amplitude")
-    if channel is not None and checked_channel(channel).is_complex:
+    if checked_channel(channel).is_complex:
         return samples.copy()
     if samples.imag.any():
         raise ValueError("received is complex, but the channel's stencil and inputs are real")

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from engine._core.compiling import kernel
 from engine._core.random_numbers import GOLDEN_STEP, scramble
-from engine.channels.inputs import Alphabet, Inputs, lone_site, users_of
+from engine.channels.inputs import Inputs, lone_site, users_of
 from engine.ising.prior import IsingPrior
 from engine.ising.sampling import numbered_masks
 
@@ -43,16 +43,6 @@ def correlate(lattices: Signals, stencil: Signals) -> Signals:
     return mixed
 
 
-def draw(users: int, shape: tuple[int, int], seed: int, realisations: range) -> tuple[Floats, Floats]:
-    return draw_signals(Alphabet.users(users), False, shape, seed, realisations)
-
-
-def interfere(lattices: Floats, neighbours: NDArray[np.int64], alpha: float) -> Floats:
-    stencil = np.diag([0.0, 1.0, 0.0])
-    stencil[tuple(neighbours.T + 1)] = alpha
-    return correlate(lattices, stencil)
-
-
 @kernel()
 def _fill_random(
     key: np.uint64, numbers: NDArray[np.uint64], users: int, steps: Floats, levels: NDArray[np.uint8], noise: Floats
@@ -71,7 +61,7 @@ def _fill_random(
                 noise[lattice, site, 1] = radius * math.sin(angle)
             level = 0
             for step in range(len(steps)):
-                level += (np.int64(first) >> step) & 1 if users else int(_uniform(scramble(first)) >= steps[step])
+                level += int((np.int64(first) >> step) & 1) if users else int(_uniform(scramble(first)) >= steps[step])
             levels[lattice, site] = level
 
 

@@ -23,6 +23,7 @@ from numpy.typing import NDArray
 
 from engine._core.compiling import inner_kernel, kernel
 from engine._core.specialising import Tag
+from engine._core.subnormals import flush_subnormals, restore_mode
 from engine._core.vectors import LANES, add_lanes, aligned, fill, load, repeat, spare_vectors, store
 from engine.channels import windows
 from engine.channels.evidence import Complexes
@@ -36,7 +37,7 @@ _TINY = 1e-300
 
 class Workspace(NamedTuple):
     messages: Floats  # [strip, window, from above or below, block state]
-    wide: Floats  # the present strip's messages times its factors: [window, upper or lower, wide block state]
+    slabs: Floats  # [upper or lower, state]
     forward: Floats  # [separator, state]
     separators: Floats  # two spare ones
     wide_cavity: Floats
@@ -74,7 +75,7 @@ def workspace(points: Signals, window: int, shape: tuple[int, int]) -> Workspace
     points = points[:, None].view(np.float64)
     return Workspace(
         aligned(strips, across, 2, block),
-        aligned(across, 2, wide),
+        aligned(2, len(tables.first_slabs[0].real)),
         aligned(across + 1, separator),
         aligned(2, separator),
         aligned(wide),
@@ -101,19 +102,26 @@ def _multiply(first: Floats, second: Floats, length: int, product: Floats) -> No
 
 
 @inner_kernel
-def _dot(first: Floats, second: Floats, length: int) -> float:
-    total = repeat(0.0)
-    for at in range(0, length, LANES):
-        total += load(first, at) * load(second, at)
+def _dot(tag: Tag, first: Floats, second: Floats, length: int) -> float:
+    """In short sums, which the processor works on side by side."""
+    run, total = sizes_of(tag).corner ** 2 * LANES, repeat(0.0)
+    for start in range(0, length, run):
+        subtotal = load(first, start) * load(second, start)
+        for at in range(LANES, run, LANES):
+            subtotal += load(first, start + at) * load(second, start + at)
+        total += subtotal
     return add_lanes(total)
 
 
 @inner_kernel
 def _normalise(tag: Tag, table: Floats) -> float:
-    """Scale to a total of 1, and return the total that it had. A table of zeros starts afresh."""
-    length, total = sizes_of(tag).separator, repeat(0.0)
-    for at in range(0, length, LANES):
-        total += load(table, at)
+    """Scale a separator to a total of 1, and return the total that it had. One that is all 0 starts afresh."""
+    length, run, total = sizes_of(tag).separator, sizes_of(tag).corner ** 2 * LANES, repeat(0.0)
+    for start in range(0, length, run):
+        subtotal = load(table, start)
+        for at in range(LANES, run, LANES):
+            subtotal += load(table, start + at)
+        total += subtotal
     weight = add_lanes(total) + length * _TINY
     for at in range(0, length, LANES):
         store(table, at, (load(table, at) + repeat(_TINY)) * repeat(1 / weight))
@@ -123,37 +131,44 @@ def _normalise(tag: Tag, table: Floats) -> float:
 @inner_kernel
 def _cross(
     tag: Tag,
-    leftwards: np.bool_,
-    upwards: np.bool_,
+    leftwards: bool,
+    upwards: bool,
     source: Floats,
-    wide: Floats,
     points: Integers,
     bridges: Bridges,
     target: Floats,
     forward: Floats,
-    cavity: Floats,
+    work: Workspace,
 ) -> None:
-    """Carry a separator across a window. Leftwards, also leave the window's belief, less its far block, in `cavity`.
+    """Carry a separator across a window whose messages times factors are in `work.blocks`.
 
+    Going leftwards, also leave the window's belief, less its far block, in `work.wide_cavity`.
     The near block is the one that the pass comes from. Only the bridge depends on both the source's near corner and
     the target's far one, so by summing over the first before taking the far block, a state costs one multiply-add.
     """
     sizes = sizes_of(tag)
     corners, corner_pairs = sizes.corner, sizes.corner**2
-    near_block, far_block = wide[int(upwards)], wide[1 - int(upwards)]
+    near_block, far_block = work.slabs[int(upwards)], work.slabs[1 - int(upwards)]
     near, far = (LANES, corners * LANES) if upwards else (corners * LANES, LANES)  # Steps in a separator.
     old, new = (LANES, corners * LANES) if leftwards else (corners * LANES, LANES)  # Steps in a wide block.
     old_column, new_column = (1, corner_pairs) if leftwards else (corner_pairs, 1)  # Steps in a bridge.
     carried, arrived = spare_vectors(), spare_vectors()
     for new_side in range(sizes.side):
         for old_side in range(sizes.side):
-            sides = new_side * sizes.side + old_side if leftwards else old_side * sizes.side + new_side
+            left_side, right_side = (new_side, old_side) if leftwards else (old_side, new_side)
+            sides = left_side * sizes.side + right_side
+            start = right_side * sizes.rest + left_side * (sizes.rest // (corners * sizes.side))
+            windows.widen_upper(tag, work.blocks[0, start:], work.slabs[0])
+            windows.widen_lower(tag, work.blocks[1, start * corners :], work.slabs[1])
             bridge = bridges.tables[find_bridge(bridges, points[sides, 0], points[sides, 1])]
+            cavity = work.wide_cavity[sides * len(far_block) :]
             for vector in range(sizes.middle):
                 in_source = (old_side * sizes.middle + vector) * corner_pairs * LANES
                 in_target = (new_side * sizes.middle + vector) * corner_pairs * LANES
-                in_block = (sides * sizes.middle + vector) * corner_pairs * LANES
+                in_block = vector * corner_pairs * LANES
                 in_bridge = vector * corner_pairs**2 * LANES
+                for pair in range(corner_pairs if leftwards else 0):
+                    store(cavity, in_block + pair * LANES, repeat(0.0))
                 for new_near in range(corners):
                     for new_far in range(corners):
                         so_far = load(target, in_target + new_near * near + new_far * far) if old_side else repeat(0.0)
@@ -178,7 +193,7 @@ def _cross(
                             )
                             if leftwards:
                                 belief = total * load(forward, in_target + state)
-                                store(cavity, in_far, load(cavity, in_far) + belief if new_near else belief)
+                                store(cavity, in_far, load(cavity, in_far) + belief)
                     for new_far in range(corners):
                         store(target, in_target + new_near * near + new_far * far, load(arrived, new_far * LANES))
 
@@ -188,10 +203,10 @@ def _send(tag: Tag, opposing: Floats, message: Floats, first: bool, work: Worksp
     """Write one block of the new message, going right to left, and return its share of the normaliser."""
     sizes, cavity, onward, tail = sizes_of(tag), work.blocks[0], work.blocks[1], work.tail
     if first:  # The first block keeps the marginal of its left columns.
-        total = _dot(cavity, onward, sizes.block) + _TINY
+        total = _dot(tag, cavity, onward, sizes.block) + _TINY
         for at in range(0, sizes.block, LANES):
             store(message, at, load(cavity, at) * load(onward, at) / repeat(total) + repeat(MESSAGE_FLOOR))
-        return total / (_dot(cavity, opposing, sizes.block) + _TINY)
+        return total / (_dot(tag, cavity, opposing, sizes.block) + _TINY)
 
     weight = repeat(_TINY)
     for rest in range(0, sizes.rest, LANES):
@@ -220,7 +235,7 @@ def _read_marginals(tag: Tag, strip: int, separator: int, work: Workspace) -> No
     for row in range(0 if strip == 0 else 1, height if strip == len(work.messages) - 1 else 2):
         for column in range(width if separator == len(work.forward) - 1 else 1):
             for level in range(sizes.corner):
-                weight = _dot(belief, work.indicators[row, column, level], sizes.separator)
+                weight = _dot(tag, belief, work.indicators[row, column, level], sizes.separator)
                 work.marginals[strip + row, separator + column, level] = weight + _TINY
 
 
@@ -247,20 +262,17 @@ def _update_means(tag: Tag, work: Workspace) -> float:
 @inner_kernel
 def _go_right(tag: Tag, strip: int, factors: Factors, bridges: Bridges, work: Workspace) -> tuple[float, float]:
     """Fill in a strip's `forward`. Return its ln Z and the least weight of a window."""
-    sizes, block, after = sizes_of(tag), work.blocks[0], work.separators[0]
-    log_z, least_weight, no = 0.0, 1.0, np.bool_(False)
+    sizes, after = sizes_of(tag), work.separators[0]
+    log_z, least_weight = 0.0, 1.0
     for at in range(0, sizes.separator, LANES):
         store(work.forward[0], at, load(factors.ends[strip, 0], at))
-    for window in range(len(work.wide)):
-        messages, own, wide = work.messages[strip, window], factors.blocks[strip, window], work.wide[window]
-        _multiply(messages, own, 2 * sizes.block, work.blocks)
-        windows.widen_upper(tag, block, wide[0])
-        windows.widen_lower(tag, work.blocks[1], wide[1])
-        _cross(tag, no, no, work.forward[window], wide, factors.points[strip, window], bridges, after, after, after)
+    for window in range(work.messages.shape[1]):
+        _multiply(work.messages[strip, window], factors.blocks[strip, window], 2 * sizes.block, work.blocks)
+        _cross(tag, False, False, work.forward[window], factors.points[strip, window], bridges, after, after, work)
         weight = _normalise(tag, after)
         windows.move_right(tag, after, work.forward[window + 1])
         log_z, least_weight = log_z + math.log(weight), min(least_weight, weight)
-    weight = _dot(work.forward[-1], factors.ends[strip, 1], sizes.separator) + _TINY
+    weight = _dot(tag, work.forward[-1], factors.ends[strip, 1], sizes.separator) + _TINY
     return log_z + math.log(weight), min(least_weight, weight)
 
 
@@ -269,20 +281,21 @@ def _go_left(tag: Tag, strip: int, upwards: bool, factors: Factors, bridges: Bri
     """Read a strip's marginals, and send its message to the next strip. Return the log of the message's normaliser."""
     sizes, backward, before, cavity = sizes_of(tag), work.separators[0], work.separators[1], work.blocks[0]
     receiver, near, far = (strip - 1, 1, 0) if upwards else (strip + 1, 0, 1)
-    log_normaliser, yes, no = 0.0, np.bool_(True), np.bool_(False)
+    log_normaliser = 0.0
     for at in range(0, sizes.separator, LANES):
         store(backward, at, load(factors.ends[strip, 1], at))
     fill(work.tail, 1.0)
-    _read_marginals(tag, strip, len(work.wide), work)
-    for window in range(len(work.wide) - 1, -1, -1):
-        wide, points, forward = work.wide[window], factors.points[strip, window], work.forward[window]
+    _read_marginals(tag, strip, work.messages.shape[1], work)
+    for window in range(work.messages.shape[1] - 1, -1, -1):
+        points, forward = factors.points[strip, window], work.forward[window]
+        _multiply(work.messages[strip, window], factors.blocks[strip, window], 2 * sizes.block, work.blocks)
         windows.move_left(tag, backward, before)
         _normalise(tag, before)
         if upwards:
-            _cross(tag, yes, yes, before, wide, points, bridges, backward, forward, work.wide_cavity)
+            _cross(tag, True, True, before, points, bridges, backward, forward, work)
             windows.narrow_upper(tag, work.wide_cavity, cavity)
         else:
-            _cross(tag, yes, no, before, wide, points, bridges, backward, forward, work.wide_cavity)
+            _cross(tag, True, False, before, points, bridges, backward, forward, work)
             windows.narrow_lower(tag, work.wide_cavity, cavity)
         if 0 <= receiver < len(work.messages):
             _multiply(cavity, factors.blocks[strip, window, far], sizes.block, cavity)
@@ -316,7 +329,7 @@ def propagate(
 
     Fills in `run`, and history[sweep] if there is one. A sweep is a pass down and a pass up.
     """
-    strips = len(work.messages)
+    strips, usual_mode = len(work.messages), flush_subnormals()
     for lattice in range(len(samples)):
         log_scale = fill_factors(samples[lattice], llr, terms, bridges, factors)
         fill(work.messages, 1.0)
@@ -337,3 +350,4 @@ def propagate(
             if run.converged[lattice]:
                 break
         _copy(work.marginals, run.marginals[lattice])
+    restore_mode(usual_mode)

@@ -11,6 +11,7 @@ One vector holds four states that differ in the middle alone. These tables cover
     separator   two neighbouring windows' shared columns: (left, middle) to one, and (middle, right) to the other
     block       a window without its bottom row (the upper block) or its top row. A message is one table a block
     wide block  the same, repeated over the missing row's middle sites to line up with a separator's vectors
+    slab        the part of a wide block that has one pair of sides. It is small enough to stay in the fastest cache
     bridge      the corners and the middle
 """
 
@@ -35,12 +36,16 @@ class Table(NamedTuple):
     def moved(self, down: int, right: int) -> "Table":
         return Table({(row + down, column + right): at for (row, column), at in self.levels_at.items()}, self.real)
 
+    def start(self, length: int) -> "Table":
+        return Table({site: at[:length] for site, at in self.levels_at.items()}, self.real[:length])
+
 
 class Layout(NamedTuple):
     left: Table  # the separator on a window's left
     right: Table
     blocks: tuple[Table, Table]  # upper, lower
     wide_blocks: tuple[Table, Table]
+    first_slabs: tuple[Table, Table]  # with both sides at level 0
     rest: Table  # an upper block without its right column
     bridge: Table
 
@@ -78,11 +83,13 @@ def layout(levels: int, window: int) -> Layout:
     short_middle = [(row, column) for row, column in middle if row < last]
     block = _table(levels, right[:-1] + left[:-1], short_middle, [])
     upper, lower = (_table(levels, left[1:-1] + right[1:-1], middle, [(row, 0), (row, last)]) for row in (0, last))
+    slab = len(upper.real) // levels ** (2 * window - 4)
     return Layout(
         left=_table(levels, left[1:-1], middle, left[::last]),
         right=_table(levels, right[1:-1], middle, right[::last]),
         blocks=(block, block.moved(1, 0)),
         wide_blocks=(upper, lower),
+        first_slabs=(upper.start(slab), lower.start(slab)),
         rest=_table(levels, left[:-1], short_middle, []),
         bridge=_table(levels, [], middle, left[::last] + right[::last]),
     )
@@ -113,8 +120,8 @@ def _copying(choose: Callable[[Layout], tuple[Table, Table]]) -> Any:
 
 move_right = _copying(lambda tables: (tables.right, tables.left.moved(0, 1)))
 move_left = _copying(lambda tables: (tables.left.moved(0, 1), tables.right))
-widen_upper = _copying(lambda tables: (tables.blocks[0], tables.wide_blocks[0]))
-widen_lower = _copying(lambda tables: (tables.blocks[1], tables.wide_blocks[1]))
+widen_upper = _copying(lambda tables: (tables.blocks[0], tables.first_slabs[0]))
+widen_lower = _copying(lambda tables: (tables.blocks[1], tables.first_slabs[1]))
 narrow_upper = _copying(lambda tables: (tables.wide_blocks[0], tables.blocks[0]))
 narrow_lower = _copying(lambda tables: (tables.wide_blocks[1], tables.blocks[1]))
 spread_next_rest = _copying(lambda tables: (tables.rest.moved(0, 1), tables.blocks[0]))

@@ -105,3 +105,28 @@ def test_a_sites_extrinsic_llr_does_not_depend_on_its_own_llr(solve, kind):
     for llr[1, 2] in (0, 3, -60, np.inf):
         assert solve(channel, received, llr=llr).extrinsic[1, 2] == pytest.approx(expected, abs=1e-8)
     assert solve(Channel(users=2), received).extrinsic is None
+
+
+@pytest.mark.parametrize("solve", [engine.exact_inference, engine.gbp])
+@pytest.mark.parametrize(
+    ("channel", "received", "llr", "cause"),
+    [
+        (Channel(), [[1j]], None, "received is complex"),
+        (Channel(users=2), [[1.0]], [[0.0]], "two points"),
+        (Channel(), [[1.0, 2.0]], [[0.0], [0.0]], "shape of received"),
+        (Channel(), [[1.0]], [[np.nan]], "llr"),
+    ],
+)
+def test_bad_evidence_is_named(solve, channel, received, llr, cause):
+    with pytest.raises(ValueError, match=cause):
+        solve(channel, received, llr=llr)
+
+
+def test_corner_weights_narrow_what_exact_inference_takes():
+    with pytest.raises(ValueError, match="4 levels, exact inference needs a shorter side of at most 4"):
+        engine.exact_inference(Channel(stencil=np.ones((3, 3)), users=3), np.zeros((5, 5)))
+
+
+def test_gbp_leaves_tiny_numbers_working():
+    engine.gbp(Channel(), np.ones((4, 4)))
+    assert np.float64(1e-300) * 1e-15 > 0
