@@ -7,6 +7,7 @@ registers the processor has. Nothing checks bounds: arrays are flat, contiguous 
 
 import math
 import operator
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -22,8 +23,11 @@ from engine._core.compiling import inner_kernel
 intrinsic: Any = extending.intrinsic  # Callers leave out its first argument, which numba's stubs do not know.
 
 LANES = 4
+CACHE_LINE = 8  # Floats.
 REGISTER = ir.VectorType(ir.DoubleType(), LANES)
 _SPARE_VECTORS = 4
+_LONGEST_REUSED = 2**18
+_reused = threading.local()
 _ROUNDER = 1.5 * 2**52 + 1023  # Adding this leaves the nearest whole number, as a float's exponent, in the lowest bits.
 _LN_2 = math.log(2)
 _SERIES = tuple(1 / math.factorial(power) for power in range(10, -1, -1))
@@ -36,10 +40,22 @@ def padded(length: int) -> int:
 
 def aligned(*shape: int) -> NDArray[np.float64]:
     """An empty array that starts on a cache line, so that no vector straddles two."""
-    line = 8
-    spare = np.empty(math.prod(shape) + line)
-    start = -(spare.ctypes.data // spare.itemsize) % line
+    spare = np.empty(math.prod(shape) + CACHE_LINE)
+    start = -(spare.ctypes.data // spare.itemsize) % CACHE_LINE
     return spare[start : start + math.prod(shape)].reshape(shape)
+
+
+def reused(name: str, *shape: int) -> NDArray[np.float64]:
+    """Like `aligned`, but up to 2 MB it is the memory that this thread last got under this name.
+
+    Fresh memory is slow on first touch, by a third of GBP's whole time on a small lattice.
+    """
+    length = math.prod(shape)
+    if length > _LONGEST_REUSED:
+        return aligned(*shape)
+    if not hasattr(_reused, name):
+        setattr(_reused, name, aligned(_LONGEST_REUSED))
+    return getattr(_reused, name)[:length].reshape(shape)
 
 
 class _VectorType(types.Type):
@@ -85,6 +101,20 @@ def store(_: Any, array: Any, start: Any, vector: Any) -> Any:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=8)
 
     return types.void(array, types.intp, _VECTOR), emit
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, start: Any) -> Any:
+    """Start to fetch the cache line of array[start]. It does no harm if that is out of bounds."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address, word = _address(context, builder, signature, arguments), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        for_reading, into_second_level, of_data = word(0), word(2), word(1)
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, for_reading, into_second_level, of_data])
+
+    return types.void(array, types.intp), emit
 
 
 @intrinsic

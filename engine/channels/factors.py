@@ -21,7 +21,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine._core.compiling import inner_kernel, kernel
-from engine._core.vectors import LANES, aligned, exp, fill, load, repeat, store
+from engine._core.vectors import LANES, aligned, exp, fill, load, repeat, reused, store
 from engine.channels.evidence import Complexes, add_misfits, parts
 from engine.channels.model import Channel, Floats, Signals
 from engine.channels.windows import Integers, Site, Table, layout
@@ -126,7 +126,7 @@ def empty_bridges(terms: Terms, sharpness: float) -> Bridges:
 
 def empty_factors(terms: Terms, strips: int, windows: int) -> Factors:
     return Factors(
-        aligned(strips, windows, 2, terms.heard.shape[-1]),
+        reused("factors", strips, windows, 2, terms.heard.shape[-1]),
         aligned(strips, 2, terms.heard_at_ends.shape[-1]),
         np.zeros((strips, windows, len(terms.from_sides), 2), np.int64),
         np.zeros((3, len(terms.from_sides))),

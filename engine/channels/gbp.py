@@ -114,7 +114,7 @@ def _judge(channel: Channel, received: Signals, llr: Floats, window: int, run: s
         and evidence < _WEAK_EVIDENCE
         and _prior_error(channel.inputs, llr.shape, window) > doubts.TOLERANCE / 2
     ):
-        found = [doubt or doubts.CRITICAL for doubt in found]
+        found = [doubts.CRITICAL if converged else doubts.UNSETTLED for converged in run.converged]
     return log_densities, found
 
 

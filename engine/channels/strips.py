@@ -24,7 +24,19 @@ from numpy.typing import NDArray
 from engine._core.compiling import inner_kernel, kernel
 from engine._core.specialising import Tag
 from engine._core.subnormals import flush_subnormals, restore_mode
-from engine._core.vectors import LANES, add_lanes, aligned, fill, load, repeat, spare_vectors, store
+from engine._core.vectors import (
+    CACHE_LINE,
+    LANES,
+    add_lanes,
+    aligned,
+    fill,
+    load,
+    prefetch,
+    repeat,
+    reused,
+    spare_vectors,
+    store,
+)
 from engine.channels import windows
 from engine.channels.evidence import Complexes
 from engine.channels.factors import Bridges, Factors, Terms, fill_factors, find_bridge
@@ -74,7 +86,7 @@ def workspace(points: Signals, window: int, shape: tuple[int, int]) -> Workspace
     separator, block, wide = (len(table.real) for table in (tables.left, tables.blocks[0], tables.wide_blocks[0]))
     points = points[:, None].view(np.float64)
     return Workspace(
-        aligned(strips, across, 2, block),
+        reused("messages", strips, across, 2, block),
         aligned(2, len(tables.first_slabs[0].real)),
         aligned(across + 1, separator),
         aligned(2, separator),
@@ -134,13 +146,14 @@ def _cross(
     leftwards: bool,
     upwards: bool,
     source: Floats,
-    points: Integers,
+    place: tuple[int, int],
+    factors: Factors,
     bridges: Bridges,
     target: Floats,
     forward: Floats,
     work: Workspace,
 ) -> None:
-    """Carry a separator across a window whose messages times factors are in `work.blocks`.
+    """Carry a separator across the window at `place`.
 
     Going leftwards, also leave the window's belief, less its far block, in `work.wide_cavity`.
     The near block is the one that the pass comes from. Only the bridge depends on both the source's near corner and
@@ -153,6 +166,13 @@ def _cross(
     old, new = (LANES, corners * LANES) if leftwards else (corners * LANES, LANES)  # Steps in a wide block.
     old_column, new_column = (1, corner_pairs) if leftwards else (corner_pairs, 1)  # Steps in a bridge.
     carried, arrived = spare_vectors(), spare_vectors()
+    messages, own, points = work.messages[place], factors.blocks[place], factors.points[place]
+    _multiply(messages, own, 2 * sizes.block, work.blocks)
+    # The next window's tables are fetched a few lines at a time, while this one computes.
+    fetched, lines = (
+        (-2 if leftwards else 2) * sizes.block,
+        -(-2 * sizes.block // (CACHE_LINE * sizes.side**2 * sizes.middle)),
+    )
     for new_side in range(sizes.side):
         for old_side in range(sizes.side):
             left_side, right_side = (new_side, old_side) if leftwards else (old_side, new_side)
@@ -163,6 +183,10 @@ def _cross(
             bridge = bridges.tables[find_bridge(bridges, points[sides, 0], points[sides, 1])]
             cavity = work.wide_cavity[sides * len(far_block) :]
             for vector in range(sizes.middle):
+                for _ in range(lines):
+                    prefetch(messages, fetched)
+                    prefetch(own, fetched)
+                    fetched += CACHE_LINE
                 in_source = (old_side * sizes.middle + vector) * corner_pairs * LANES
                 in_target = (new_side * sizes.middle + vector) * corner_pairs * LANES
                 in_block = vector * corner_pairs * LANES
@@ -267,8 +291,7 @@ def _go_right(tag: Tag, strip: int, factors: Factors, bridges: Bridges, work: Wo
     for at in range(0, sizes.separator, LANES):
         store(work.forward[0], at, load(factors.ends[strip, 0], at))
     for window in range(work.messages.shape[1]):
-        _multiply(work.messages[strip, window], factors.blocks[strip, window], 2 * sizes.block, work.blocks)
-        _cross(tag, False, False, work.forward[window], factors.points[strip, window], bridges, after, after, work)
+        _cross(tag, False, False, work.forward[window], (strip, window), factors, bridges, after, after, work)
         weight = _normalise(tag, after)
         windows.move_right(tag, after, work.forward[window + 1])
         log_z, least_weight = log_z + math.log(weight), min(least_weight, weight)
@@ -287,15 +310,14 @@ def _go_left(tag: Tag, strip: int, upwards: bool, factors: Factors, bridges: Bri
     fill(work.tail, 1.0)
     _read_marginals(tag, strip, work.messages.shape[1], work)
     for window in range(work.messages.shape[1] - 1, -1, -1):
-        points, forward = factors.points[strip, window], work.forward[window]
-        _multiply(work.messages[strip, window], factors.blocks[strip, window], 2 * sizes.block, work.blocks)
+        place, forward = (strip, window), work.forward[window]
         windows.move_left(tag, backward, before)
         _normalise(tag, before)
         if upwards:
-            _cross(tag, True, True, before, points, bridges, backward, forward, work)
+            _cross(tag, True, True, before, place, factors, bridges, backward, forward, work)
             windows.narrow_upper(tag, work.wide_cavity, cavity)
         else:
-            _cross(tag, True, False, before, points, bridges, backward, forward, work)
+            _cross(tag, True, False, before, place, factors, bridges, backward, forward, work)
             windows.narrow_lower(tag, work.wide_cavity, cavity)
         if 0 <= receiver < len(work.messages):
             _multiply(cavity, factors.blocks[strip, window, far], sizes.block, cavity)

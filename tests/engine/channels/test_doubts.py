@@ -36,7 +36,9 @@ def test_a_right_answer_at_a_high_snr_is_not_denied(seed):
     assert result.converged and result.trusted and result.means == pytest.approx(use.sent)
 
 
-@pytest.mark.parametrize(("coupling", "snr_db", "doubted"), [(0.5, -25, True), (-0.5, -25, True), (0.5, -8, False), (0.3, -25, False)])
+@pytest.mark.parametrize(
+    ("coupling", "snr_db", "doubted"), [(0.5, -25, True), (-0.5, -25, True), (0.5, -8, False), (0.3, -25, False)]
+)
 def test_a_critical_input_is_doubted_while_the_samples_are_weak(coupling, snr_db, doubted):
     channel = Channel(stencil=[[1]], snr_db=snr_db, inputs=IsingPrior(coupling, 0))
     assert ("critical" in doubt_of(channel, channel.transmit((30, 30)).received)) == doubted

@@ -20,7 +20,11 @@ def test_a_channel_is_a_value(kind):
 def test_replacing_alpha_or_users_makes_a_new_stencil_or_alphabet():
     assert replace(Channel(), alpha=0.1).stencil[0, 1] == 0.1
     assert replace(Channel(users=2), users=3) == Channel(inputs=Alphabet.users(3))
-    assert replace(Channel(), stencil=[[1, 0.5], [0.5, 0.25]]).stencil.tolist() == [[0, 0, 0], [0, 1, 0.5], [0, 0.5, 0.25]]
+    assert replace(Channel(), stencil=[[1, 0.5], [0.5, 0.25]]).stencil.tolist() == [
+        [0, 0, 0],
+        [0, 1, 0.5],
+        [0, 0.5, 0.25],
+    ]
 
 
 def test_a_subclass_cannot_swap_the_stencil():
