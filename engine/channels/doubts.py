@@ -33,7 +33,7 @@ def find_doubts(channel: Channel, received: Signals, llr: Floats, run: Run, log_
     floored = run.least_weight < _LEAST_WEIGHT
     # Messages that come back changed have gone round loops that no window holds.
     echoing = np.abs(run.log_z[:, 1] - run.last_log_z) > _LARGEST_ECHO * llr.size
-    signs = np.select([~run.converged, floored, echoing], [UNSETTLED, FLOORED, LONG_PATTERNS], "").tolist()
+    signs = ["" if converged else UNSETTLED for converged in run.converged]
     checkable = exact_work(channel, llr.shape) <= _MOST_CHECKING_WORK
     singular = checkable and _hides_patterns(channel, llr.shape)
     for lattice in np.flatnonzero(run.converged & (floored | echoing | singular)):
@@ -41,7 +41,8 @@ def find_doubts(channel: Channel, received: Signals, llr: Floats, run: Run, log_
             error = log_densities[lattice] - exact_log_densities(channel, received[lattice, None], llr)[0]
         else:
             error = run.last_log_z[lattice] - _log_weight(channel, received[lattice], llr, run.marginals[lattice])
-        signs[lattice] = "" if abs(error) <= TOLERANCE * llr.size else signs[lattice] or LONG_PATTERNS
+        if not abs(error) <= TOLERANCE * llr.size:
+            signs[lattice] = FLOORED if floored[lattice] else LONG_PATTERNS
     return signs
 
 

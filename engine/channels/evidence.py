@@ -10,6 +10,7 @@ and ln p(y) is ln Z, less the same without the samples, plus the Gaussian's cons
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,7 +18,7 @@ from numpy.typing import ArrayLike, NDArray
 from engine._core import checks
 from engine._core.compiling import inner_kernel
 from engine._core.vectors import LANES, larger, largest_lane, load, repeat, store
-from engine.channels.model import Channel, Floats, Signals, checked_channel, checked_samples
+from engine.channels.model import Channel, Floats, Signals, checked_samples
 from engine.channels.signals import correlate
 from engine.ising.partition import prior_log_z
 from engine.ising.prior import IsingPrior
@@ -77,15 +78,22 @@ def log_ising_scale(inputs: IsingPrior, shape: tuple[int, ...]) -> float:
 
 def lone_means(channel: Channel, received: ArrayLike) -> Signals:
     """E[d | its own sample], with the interference taken as extra Gaussian noise, and any coupling left out."""
-    samples = checked_samples(received, checked_channel(channel))
+    samples = checked_samples(received, channel)
+    expected, sharpness, log_prior = _lone_model(channel, samples.shape)
+    log_weights = log_prior - sharpness * np.abs(samples - expected) ** 2
+    weights = np.exp(log_weights - log_weights.max(axis=0))
+    return (weights * channel.levels[:, None, None]).sum(axis=0) / weights.sum(axis=0)
+
+
+@lru_cache(maxsize=1)
+def _lone_model(channel: Channel, shape: tuple[int, ...]) -> tuple[Signals, Floats, Floats]:
+    """Each sample's mean given its own level, its sharpness, and the level's log prior, as [level, row, column]."""
     levels, prior, leaks = channel.levels, channel.prior, channel.stencil
     gain, leaks[1, 1] = leaks[1, 1], 0
-    mean, inside = prior @ levels, np.ones((1, *samples.shape))
+    mean, inside = prior @ levels, np.ones((1, *shape))
     variance = channel.noise_variance + prior @ np.abs(levels - mean) ** 2 * correlate(inside, np.abs(leaks) ** 2)
-    misses = np.abs(samples - mean * correlate(inside, leaks) - gain * levels[:, None, None])
-    log_weights = misses**2 * (-channel.sharpness * channel.noise_variance / variance)
-    weights = prior[:, None, None] * np.exp(log_weights - log_weights.max(axis=0))
-    return (weights * levels[:, None, None]).sum(axis=0) / weights.sum(axis=0)
+    expected = mean * correlate(inside, leaks) + gain * levels[:, None, None]
+    return expected, channel.sharpness * channel.noise_variance / variance, np.log(prior)[:, None, None]
 
 
 def parts(values: Signals) -> Floats:

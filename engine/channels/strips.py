@@ -49,7 +49,7 @@ _TINY = 1e-300
 
 class Workspace(NamedTuple):
     messages: Floats  # [strip, window, from above or below, block state]
-    slabs: Floats  # [upper or lower, state]
+    slabs: Floats  # the present strip's messages times its factors: [window, pair of sides, upper or lower, state]
     forward: Floats  # [separator, state]
     separators: Floats  # two spare ones
     wide_cavity: Floats
@@ -84,10 +84,10 @@ def empty_run(shape: tuple[int, ...], levels: int, most_passes: int) -> Run:
 def workspace(points: Signals, window: int, shape: tuple[int, int]) -> Workspace:
     tables, (strips, across) = windows.layout(len(points), window), (side - window + 1 for side in shape)
     separator, block, wide = (len(table.real) for table in (tables.left, tables.blocks[0], tables.wide_blocks[0]))
-    points = points[:, None].view(np.float64)
+    slab, points = len(tables.first_slabs[0].real), points[:, None].view(np.float64)
     return Workspace(
         reused("messages", strips, across, 2, block),
-        aligned(2, len(tables.first_slabs[0].real)),
+        aligned(across, wide // slab, 2, slab),
         aligned(across + 1, separator),
         aligned(2, separator),
         aligned(wide),
@@ -161,29 +161,29 @@ def _cross(
     """
     sizes = sizes_of(tag)
     corners, corner_pairs = sizes.corner, sizes.corner**2
-    near_block, far_block = work.slabs[int(upwards)], work.slabs[1 - int(upwards)]
     near, far = (LANES, corners * LANES) if upwards else (corners * LANES, LANES)  # Steps in a separator.
     old, new = (LANES, corners * LANES) if leftwards else (corners * LANES, LANES)  # Steps in a wide block.
     old_column, new_column = (1, corner_pairs) if leftwards else (corner_pairs, 1)  # Steps in a bridge.
     carried, arrived = spare_vectors(), spare_vectors()
     messages, own, points = work.messages[place], factors.blocks[place], factors.points[place]
-    _multiply(messages, own, 2 * sizes.block, work.blocks)
+    if not leftwards:
+        _multiply(messages, own, 2 * sizes.block, work.blocks)
     # The next window's tables are fetched a few lines at a time, while this one computes.
-    fetched, lines = (
-        (-2 if leftwards else 2) * sizes.block,
-        -(-2 * sizes.block // (CACHE_LINE * sizes.side**2 * sizes.middle)),
-    )
+    fetched, lines = 2 * sizes.block, -(-2 * sizes.block // (CACHE_LINE * sizes.side**2 * sizes.middle))
     for new_side in range(sizes.side):
         for old_side in range(sizes.side):
             left_side, right_side = (new_side, old_side) if leftwards else (old_side, new_side)
             sides = left_side * sizes.side + right_side
-            start = right_side * sizes.rest + left_side * (sizes.rest // (corners * sizes.side))
-            windows.widen_upper(tag, work.blocks[0, start:], work.slabs[0])
-            windows.widen_lower(tag, work.blocks[1, start * corners :], work.slabs[1])
+            slabs = work.slabs[place[1], sides]
+            near_block, far_block = slabs[int(upwards)], slabs[1 - int(upwards)]
+            if not leftwards:
+                start = right_side * sizes.rest + left_side * (sizes.rest // (corners * sizes.side))
+                windows.widen_upper(tag, work.blocks[0, start:], slabs[0])
+                windows.widen_lower(tag, work.blocks[1, start * corners :], slabs[1])
             bridge = bridges.tables[find_bridge(bridges, points[sides, 0], points[sides, 1])]
             cavity = work.wide_cavity[sides * len(far_block) :]
             for vector in range(sizes.middle):
-                for _ in range(lines):
+                for _ in range(0 if leftwards else lines):
                     prefetch(messages, fetched)
                     prefetch(own, fetched)
                     fetched += CACHE_LINE

@@ -11,7 +11,7 @@ One vector holds four states that differ in the middle alone. These tables cover
     separator   two neighbouring windows' shared columns: (left, middle) to one, and (middle, right) to the other
     block       a window without its bottom row (the upper block) or its top row. A message is one table a block
     wide block  the same, repeated over the missing row's middle sites to line up with a separator's vectors
-    slab        the part of a wide block that has one pair of sides. It is small enough to stay in the fastest cache
+    slab        the part of a wide block that has one pair of sides
     bridge      the corners and the middle
 """
 
