@@ -70,3 +70,11 @@ def test_it_shows_where_it_put_the_centre_and_only_the_columns_that_apply(capsys
 def test_a_conflict_or_a_bad_value_gets_one_clear_line(capsys, words, cause):
     status, printed, problem = sir(capsys, words)
     assert status == 2 and not printed and cause in problem and len(problem.splitlines()) == 1
+
+
+def test_it_says_which_result_is_not_to_be_trusted(capsys, monkeypatch):
+    monkeypatch.setattr("engine.channels.gbp.MAX_SWEEPS", 1)  # Enough only where there is no interference.
+    status, printed, notes = sir(capsys, "--alpha 0 1 --size 20 --json")
+    clear, doubted = json.loads(printed)
+    assert status == 0 and clear["untrusted"] == 0 < doubted["untrusted"]
+    assert "Do not trust result 2" in notes and "result 1" not in notes
