@@ -3,15 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine._core import checks
 from engine.channels.exact import exact_log_densities, require_feasible
-from engine.channels.gbp import fitted_window, gbp, gbp_log_densities
+from engine.channels.gbp import Flags, fitted_window, gbp_log_densities
 from engine.channels.model import LONGEST_SIDE, Channel, Floats, checked_channel
-from engine.channels.signals import Signals
-
-Flags = NDArray[np.bool_]
 
 _WINDOWS = {"gbp3": 3, "gbp4": 4, "exact": 0}
 _SITES_AT_ONCE = 20_000
@@ -53,14 +49,7 @@ def sample_free_energies(
     for batch in (slice(start, start + step) for start in range(0, len(realisations), step)):
         received = channel.receive(*channel.draw((size, size), seed, realisations[batch]))
         if window:
-            log_densities[batch], converged[batch], trusted[batch] = judged_log_densities(channel, received, window)
+            log_densities[batch], converged[batch], trusted[batch] = gbp_log_densities(channel, received, window)
         else:
             log_densities[batch] = exact_log_densities(channel, received)
     return FreeEnergies(channel.free_energy(log_densities, size * size), converged, trusted)
-
-
-def judged_log_densities(channel: Channel, received: Signals, window: int = 3) -> tuple[Floats, Flags, Flags]:
-    """GBP's ln p(y) for a stack (count, N1, N2), which lattices converge, and which are trusted."""
-    log_densities, trusted = gbp_log_densities(channel, received, window)
-    converged = [sure or gbp(channel, each, window).converged for each, sure in zip(received, trusted, strict=True)]
-    return log_densities, np.array(converged, bool), trusted

@@ -15,6 +15,8 @@ from engine.channels.exact import exact_inference, exact_log_densities
 from engine.channels.model import Channel, Floats, Signals, checked_channel, checked_samples
 from engine.ising.prior import IsingPrior
 
+Flags = NDArray[np.bool_]
+
 MAX_SWEEPS = 30
 _MEAN_TOLERANCE = 5e-4  # Of the distance between the nearest two levels.
 _LOG_Z_TOLERANCE = 1e-5  # Nats per site, in one pass. The error that is left is far smaller still.
@@ -76,15 +78,15 @@ def gbp(
     return GbpResult(float(log_density), history[-1], history, sweeps, bool(run.converged[0]), extrinsic, doubt)
 
 
-def gbp_log_densities(channel: Channel, received: Signals, window: int = 3) -> tuple[Floats, NDArray[np.bool_]]:
-    """ln p(y) for a stack (count, N1, N2), and which of them are trusted. It settles sooner than the means do."""
+def gbp_log_densities(channel: Channel, received: Signals, window: int = 3) -> tuple[Floats, Flags, Flags]:
+    """ln p(y) for a stack (count, N1, N2), which converged, and which are trusted. The means need not settle."""
     window = fitted_window(channel, received.shape[1:], window)
     if window < 3:
-        return exact_log_densities(channel, received), np.ones(len(received), bool)
+        return exact_log_densities(channel, received), np.ones(len(received), bool), np.ones(len(received), bool)
     odds = np.zeros(received.shape[1:])
     run = _solve(channel, received, odds, channel.sharpness, window, MAX_SWEEPS)
     log_densities, found = _judge(channel, received, odds, window, run)
-    return log_densities, np.array([not doubt for doubt in found], bool)
+    return log_densities, run.converged, np.array([not doubt for doubt in found], bool)
 
 
 def fitted_window(channel: Channel, shape: tuple[int, ...], window: int) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.channels.control_variates import controls
-from engine.channels.free_energy import judged_log_densities
+from engine.channels.gbp import gbp_log_densities
 from engine.channels.model import Channel, Floats
 from engine.channels.signals import Signals
 
@@ -59,7 +59,7 @@ class Ensemble:
 def _totals(channel: Channel, sent: Signals, noise: Signals, entropy: float) -> Floats:
     """GBP's failings on each lattice, and its information and controls, summed over its sites."""
     sites, received = sent[0].size, channel.receive(sent, noise)
-    log_densities, converged, trusted = judged_log_densities(channel, received)
+    log_densities, converged, trusted = gbp_log_densities(channel, received)
     noise_luck, *others = controls(channel, sent, noise, received, entropy)
     # Taking out the noise's own luck leaves log2 p(y | d) / p(y), which is −log2 P(d) itself at a high SNR.
     bits = sites * channel.rate_bits(log_densities, sites)

@@ -68,7 +68,7 @@ def test_gbp_is_close_to_exact(kind, seed):
     shape = (8, 7) if len(channel.levels) == 2 else (4, 5)
     received = channel.transmit(shape, seed).received
     exact, result = engine.exact_inference(channel, received), engine.gbp(channel, received)
-    [stacked], [trusted] = gbp_log_densities(channel, received[None])
+    [stacked], _, [trusted] = gbp_log_densities(channel, received[None])
     assert result.trusted and trusted
     assert [result.log_density, stacked] == pytest.approx([exact.log_density] * 2, abs=0.002 * received.size)
     assert np.abs(result.means - exact.means).mean() < 0.01

@@ -10,7 +10,7 @@ from engine.channels.gbp import gbp_log_densities
 
 def doubt_of(channel, received):
     result = engine.gbp(channel, received)
-    assert result.trusted == (not result.doubt) == gbp_log_densities(channel, received[None])[1][0]
+    assert result.trusted == (not result.doubt) == gbp_log_densities(channel, received[None])[2][0]
     return result.doubt
 
 
@@ -18,9 +18,9 @@ def doubt_of(channel, received):
 def test_on_a_singular_channel_just_the_wrong_numbers_are_doubted(users):
     channel = Channel("isi", 1, 20, users)
     stack = np.array([channel.transmit((4, 4), seed).received for seed in range(8)])
-    log_densities, trusted = gbp_log_densities(channel, stack)
+    log_densities, converged, trusted = gbp_log_densities(channel, stack)
     errors = np.abs(log_densities - [engine.exact_inference(channel, each).log_density for each in stack]) / 16
-    assert errors.max() > 0.03 and (trusted == (errors <= 0.002)).all()
+    assert converged.all() and errors.max() > 0.03 and (trusted == (errors <= 0.002)).all()
     assert "miscounts" in doubt_of(channel, stack[errors.argmax()])
 
 
@@ -47,3 +47,9 @@ def test_a_critical_input_is_doubted_while_the_samples_are_weak(coupling, snr_db
 def test_too_few_sweeps_are_doubted():
     channel = Channel("hex", 1, 0)
     assert "converge" in engine.gbp(channel, channel.transmit((20, 20)).received, max_sweeps=1).doubt
+
+
+def test_rates_and_free_energies_pass_the_doubt_on():
+    channel = Channel("isi", 1, 20, users=2)
+    rate, energies = engine.information_rate(channel, 4, 40), engine.sample_free_energies(channel, 4, 40)
+    assert rate.untrusted == np.count_nonzero(~energies.trusted) > rate.unconverged
