@@ -69,7 +69,7 @@ class Tutor:
 def serve() -> None:
     course = lessons.course(os.environ.get("LATTICE_TUTOR_COURSE") or None)
     assert pn.state.curdoc
-    pn.state.curdoc.template = PAGE
+    pn.state.curdoc.template = PAGE  # type: ignore[assignment]  # Bokeh takes a string too.
     if seats.are_all_taken():
         html(problems([BUSY]), margin=20).servable(title=course.title)
         return

@@ -28,10 +28,11 @@ def warm_up(course: Course | None = None) -> None:
 
 
 def _run_kernels(lesson: Lesson) -> None:
-    """Run each stream with every choice of every menu, and start each study. That compiles or loads their kernels."""
+    """Run each stream with every choice of every menu, and each study to its first result, for their kernels."""
     for state in map(lesson.state, lesson.samples):
         for stream in lesson.streams:
             with suppress(Refusal):  # A choice may not suit the other defaults.
                 list(call(stream, state))
-    for study in lesson.studies:
-        next(call(study, lesson.state({})), None)
+    for state in map(lesson.state, [{}, *lesson.warm_with]):
+        for study in lesson.studies:
+            next(filter(None, call(study, state)), None)

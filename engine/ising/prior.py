@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from engine._core import checks
 from engine._core.checks import numbers
+from engine.ising import dead_antennas
 
 STRONGEST_COUPLING = 10.0
 STRONGEST_FIELD = 100.0
@@ -36,7 +37,7 @@ class IsingPrior:
     def active_probability(self, neighbour_sum: ArrayLike, llr: ArrayLike = 0.0) -> Any:
         """P(m = 1 | neighbours, evidence) = sigmoid(2J Σ s + 2h + ℓ), for numbers or arrays."""
         pull = self.coupling * numbers("neighbour_sum", neighbour_sum, -4, 4) + self.field
-        log_odds = 2 * pull + numbers("llr", llr, -np.inf, np.inf)
+        log_odds = 2 * pull + numbers("llr", dead_antennas.set_aside(llr)[0], -np.inf, np.inf)
         return np.exp(-np.logaddexp(0, -log_odds))
 
 

@@ -73,13 +73,14 @@ def many_lattices(taps: stencils.Taps, snr_db: float, realisations: int, seed: i
     channel = taps.channel(snr_db)
     sizes = {"gbp3": SIZES, "gbp4": EXACT_SIZES, "exact": EXACT_SIZES}
     values = {method: np.empty((realisations, len(each))) for method, each in sizes.items()}
-    unconverged = 0
+    unconverged = untrusted = 0
     for count in range(1, realisations + 1):
         for method, each in sizes.items():
             for column, size in enumerate(each):
                 sample = engine.sample_free_energies(channel, int(size), range(count - 1, count), seed, method)
                 values[method][count - 1, column] = sample.values[0]
                 unconverged += not sample.converged[0]
+                untrusted += not sample.trusted[0]
             yield []
         seen = {method: table[:count] for method, table in values.items()}
         errors = {method: _rms_percent(seen[method][:, : len(EXACT_SIZES)], seen["exact"]) for method in ERRORS}
@@ -94,7 +95,7 @@ def many_lattices(taps: stencils.Taps, snr_db: float, realisations: int, seed: i
             above.points(SIZES, centre + deviation),
             below.points(SIZES, centre - deviation),
             progress(count, realisations, f"{count} of {realisations}"),
-            *numbers(unconverged=f"{unconverged:,}"),
+            *numbers(unconverged=f"{unconverged:,}", untrusted=f"{untrusted:,}"),
             # The text waits for the points, and they for their error bars.
             *(numbers(**{method: _worded(rms[-1]) for method, (rms, _) in errors.items()}) if count > 1 else []),
         ]

@@ -206,6 +206,7 @@ LESSON = Lesson(
     studies=[measuring, one_point],
     derived=[axis, curves, channel, stencils.taps],
     unused=unused,
+    warm_with=[{"users": users, "size": 4, "realisations": 2, "lattice": "finite"} for users in (2, 3)],
     code=code,
     facts=facts,
 )

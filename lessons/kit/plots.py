@@ -8,7 +8,6 @@ from typing import Any
 import holoviews as hv
 import holoviews.plotting.bokeh
 import numpy as np
-import panel as pn
 from bokeh.document import Document
 from bokeh.models import BasicTickFormatter, Plot
 from numpy.typing import NDArray
@@ -30,7 +29,6 @@ Limits = tuple[float, float]
 @cache
 def prepare_notebook() -> None:
     """Give a notebook the scripts that draw, from the installed packages. Elsewhere this only chooses Bokeh."""
-    pn.config.inline = True  # For the styles of the widgets. A server ignores it.
     hv.extension("bokeh", inline=True, logo=False)
 
 
