@@ -49,7 +49,7 @@ RATE_CURVES = [
     ("figure 4", "information-rate?realisations=1000&topology=isi", 0.001, 0.5, 3),
     ("figure 5", "information-rate?realisations=1000&against=alpha-three&lattice=finite", 0.001, 0.5, 3),
     ("figure 6", "information-rate?realisations=1000&lattice=finite", 0.001, 0.5, 3),
-    ("/shaping", "shaping?realisations=1000", 0.002, 1, 5),
+    ("/shaping", "shaping?realisations=200", 0.002, 1, 5),  # Enough to get there with any seed.
 ]
 
 
@@ -143,7 +143,8 @@ def time_playback(browser, url):
 def time_rate_curves(browser, url):
     text = "document.querySelector('.progress span').textContent"
     wait = f"""async (limit) => {{
-      while (!({text}.split("±")[1] <= limit)) await new Promise((go) => setTimeout(go, 5));
+      // The page repeats the stopped run's text until the new run has its own.
+      while (stopped.endsWith({text}) || !({text}.split("±")[1] <= limit)) await new Promise((go) => setTimeout(go, 5));
       return (performance.now() - started) / 1000;
     }}"""
     for name, link, error, first_limit, sharp_limit in RATE_CURVES:
@@ -151,7 +152,7 @@ def time_rate_curves(browser, url):
         page.wait_for_function(f"{text} !== ''")
         page.get_by_role("button", name="Stop").click()
         page.wait_for_timeout(2000)
-        page.evaluate(f"{text} = ''; started = performance.now(); document.querySelector('.seed button').click()")
+        page.evaluate(f"stopped = {text}; started = performance.now(); document.querySelector('.seed button').click()")
         first, sharp = page.evaluate(wait, 1), page.evaluate(wait, error)
         report(
             f"{name}: first curve, then ±{error} bit",
