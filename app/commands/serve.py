@@ -46,7 +46,7 @@ def run(
     _check_login(basic_auth)
     served = lessons.course(course)
     _check_address(address, checks.whole_number("--port (or PORT)", port, 0, 65535))
-    print("Warming up. The very first start compiles the kernels, and takes up to a minute.", file=sys.stderr)
+    print("Warming up. The very first start compiles the kernels, and takes a minute or two.", file=sys.stderr)
     warm_up(served)  # Before forking, so that the processes share the compiled kernels.
 
     lifeline, parent_end = os.pipe()

@@ -33,5 +33,5 @@ def test_a_bad_parameter_is_named(coupling, field, name):
 
 
 def test_a_dead_antenna_leaves_the_prior_as_it_is():
-    chance = engine.IsingPrior(0.5, 0.1).active_probability
+    chance = IsingPrior(0.5, 0.1).active_probability
     assert chance(2, [float("nan"), 1.0]).tolist() == [chance(2), chance(2, 1.0)]
