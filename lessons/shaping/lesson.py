@@ -195,7 +195,7 @@ LESSON = Lesson(
     __file__,
     Settings,
     demos={
-        "main": Demo([sent, spectrum, rates], progress=True),
+        "main": Demo([sent, rates], [spectrum], progress=True),
         "capacity": Demo([bracket], controls=["topology", "alpha", "stencil", "realisations"]),
     },
     streams=[sending, entropies, limits, ceilings],

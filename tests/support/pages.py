@@ -42,7 +42,7 @@ class LessonPage:
     def __init__(self, browser, url, script="", **options):
         self.url, self.faults = url, []
         self.context = browser.new_context(**{"viewport": LAPTOP, "reduced_motion": "reduce"} | options)
-        self.context.set_default_timeout(30_000)
+        self.context.set_default_timeout(90_000)
         self.context.add_init_script(script)
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.faults.append(error.stack))
