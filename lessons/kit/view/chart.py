@@ -41,8 +41,8 @@ class ChartView(LiveFigure):
             axis.update(axis_line_color=INK, major_tick_line_color=INK)
         for grid in self.plot.grid:
             grid.update(grid_line_color=INK, grid_line_alpha=0.18)
-        curves = [part for part in self.parts if part.name.endswith(":xy")]
-        self.plot.add_tools(HoverTool(renderers=curves, tooltips="$snap_x, $snap_y", limit=1))
+        curves = {part.name: part for part in self.parts if part.name.endswith(":xy")}  # One for each layer.
+        self.plot.add_tools(HoverTool(renderers=list(curves.values()), tooltips="$snap_x, $snap_y"))
 
     def draw(self, run: Run) -> None:
         chart = run.figure(self._name)
